@@ -1,0 +1,1 @@
+//! A lossless reader and writer of REAPER project files.

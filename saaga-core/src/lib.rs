@@ -1,0 +1,1 @@
+//! Tool specs, the registry, services, errors, schemas and the path guard.

@@ -1,0 +1,1 @@
+//! An MCP server that gives an AI agent a music studio and a slide editor.

@@ -1,0 +1,1 @@
+//! REAPER tools: Track Management.
