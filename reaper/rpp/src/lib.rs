@@ -1,1 +1,21 @@
 //! A lossless reader and writer of REAPER project files.
+//!
+//! A [`Document`] is a tree of [`Block`]s and [`Line`]s. Each line keeps the bytes that it was read from, so a
+//! document that nobody edits is written as it was read, and an edit changes only its own lines. Blocks are shared
+//! and copied on write: a clone of a document is a cheap snapshot.
+
+mod block;
+mod document;
+mod identity;
+mod line;
+mod media_path;
+mod parse;
+mod token;
+
+pub use block::{Block, BlockId, Field, Node};
+pub use document::Document;
+pub use identity::{GuidRenewal, new_guid};
+pub use line::Line;
+pub use media_path::{media_files, relative_media_path, resolve_media_path, rewrite_media_paths};
+pub use parse::{MAX_BYTES, MAX_DEPTH, MAX_LINES, ParseError, parse_fragment};
+pub use token::Token;

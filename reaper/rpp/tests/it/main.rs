@@ -1,0 +1,7 @@
+//! Tests of the project file's reader and writer.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod editing;
+mod properties;
+mod reading;
+mod real_projects;
