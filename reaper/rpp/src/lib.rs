@@ -8,8 +8,10 @@ mod block;
 mod document;
 mod identity;
 mod line;
+pub mod marker;
 mod media_path;
 mod parse;
+pub mod tempo;
 mod token;
 
 pub use block::{Block, BlockId, Field, Node};

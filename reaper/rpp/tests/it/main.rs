@@ -5,3 +5,4 @@ mod editing;
 mod properties;
 mod reading;
 mod real_projects;
+mod timeline;

@@ -1,0 +1,174 @@
+//! Markers and regions.
+//!
+//! A marker is one `MARKER` line. A region is two with one number, and its render matrix may stand between them.
+
+use std::collections::HashMap;
+
+use crate::{Block, Line, Node, new_guid};
+
+const KEY: &str = "MARKER";
+const FLAG_REGION: i64 = 1;
+const CUSTOM_COLOR: i64 = 0x100_0000;
+
+/// A marker or a region.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marker {
+    /// The number that REAPER shows. Markers and regions are numbered apart.
+    pub number: i64,
+    /// Seconds from the project's start.
+    pub start: f64,
+    /// Where a region ends; `None` for a marker.
+    pub end: Option<f64>,
+    /// The name, which may be empty.
+    pub name: String,
+    /// Red, green and blue, unless it has the theme's colour.
+    pub color: Option<[u8; 3]>,
+}
+
+/// A [`Marker`] as a project holds it. Its place is good until the project's children next change.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredMarker {
+    /// What its lines say.
+    pub marker: Marker,
+    /// Its GUID; files from REAPER 5 and before have none.
+    pub guid: Option<String>,
+    first_line: usize,
+    end_line: Option<usize>,
+}
+
+/// The markers and regions of a `<REAPER_PROJECT` block, by start, as REAPER lists them.
+pub fn read(project: &Block) -> Vec<StoredMarker> {
+    let mut found: Vec<StoredMarker> = Vec::new();
+    let mut open_regions = HashMap::new();
+    for (position, child) in project.children().iter().enumerate() {
+        let Some(line) = child.as_line().filter(|line| line.is(KEY)) else { continue };
+        let marker = Marker::read(line);
+        if marker.is_region() {
+            if let Some(region) = open_regions.remove(&marker.number).and_then(|index: usize| found.get_mut(index)) {
+                region.marker.end = Some(marker.start);
+                region.end_line = Some(position);
+                continue;
+            }
+            open_regions.insert(marker.number, found.len());
+        }
+        found.push(StoredMarker { marker, guid: line.text(8).map(Into::into), first_line: position, end_line: None });
+    }
+    found.sort_by(|left, right| left.marker.start.total_cmp(&right.marker.start));
+    found
+}
+
+/// Adds a marker or region with a new GUID, among the others by its start.
+pub fn insert(project: &mut Block, marker: &Marker) {
+    let mut first = Line::new(KEY).with(marker.number).with(marker.start).with(marker.name.as_str());
+    first = first.with(marker.is_region()).with(0).with(1).with("R").with(new_guid().as_str()).with(0);
+    write_color(&mut first, marker.color);
+    let nodes = [Some(first), marker.end.map(|end| end_line(marker.number, end))];
+    place(project, marker.start, nodes.into_iter().flatten().map(Node::from).collect());
+}
+
+fn end_line(number: i64, end: f64) -> Line {
+    Line::new(KEY).with(number).with(end).with("").with(FLAG_REGION)
+}
+
+fn place(project: &mut Block, start: f64, nodes: Vec<Node>) {
+    let others = read(project);
+    let next = others.iter().find(|other| other.marker.start > start).map(|other| other.first_line);
+    let after_last = others.iter().map(|other| other.end_line.unwrap_or(other.first_line) + 1).max();
+    let follows_markers = |child: &Node| ["<PROJBAY", "<TRACK", "<EXTENSIONS"].iter().any(|key| child.head().is(key));
+    let position = next.or(after_last).or_else(|| project.children().iter().position(follows_markers));
+    let position = position.unwrap_or(project.children().len());
+    project.children_mut().splice(position..position, nodes);
+}
+
+fn write_color(line: &mut Line, color: Option<[u8; 3]>) {
+    let stored = color.map_or(0, |[red, green, blue]| {
+        let (low, high) = if is_blue_low(line) { (blue, red) } else { (red, blue) };
+        CUSTOM_COLOR | i64::from(u32::from_le_bytes([low, green, high, 0]))
+    });
+    line.set(5, stored);
+}
+
+fn is_blue_low(line: &Line) -> bool {
+    line.field(7) == Some(b"B")
+}
+
+impl Marker {
+    fn read(line: &Line) -> Self {
+        let start = line.number(2).unwrap_or(0.0);
+        let color = line.integer(5).filter(|color| color & CUSTOM_COLOR != 0).map(|color| {
+            let [low, green, high, ..] = color.to_le_bytes();
+            if is_blue_low(line) { [high, green, low] } else { [low, green, high] }
+        });
+        Self {
+            number: line.integer(1).unwrap_or(0),
+            start,
+            end: (line.integer(4).unwrap_or(0) & FLAG_REGION != 0).then_some(start),
+            name: line.text(3).unwrap_or_default().into(),
+            color,
+        }
+    }
+
+    /// Whether it spans time.
+    pub fn is_region(&self) -> bool {
+        self.end.is_some()
+    }
+}
+
+impl StoredMarker {
+    /// Changes the fields that differ from `changed`, and moves no line. A marker stays a marker, and a region a region.
+    pub fn write(&self, project: &mut Block, changed: &Marker) {
+        let old = &self.marker;
+        if let Some(line) = project.line_at_mut(self.first_line) {
+            if changed.start != old.start {
+                line.set(2, changed.start);
+            }
+            if changed.name != old.name {
+                line.set(3, changed.name.as_str());
+            }
+            if changed.color != old.color {
+                write_color(line, changed.color);
+            }
+        }
+        if let Some(end) = changed.end.filter(|_| changed.end != old.end)
+            && let Some(line) = self.end_line.and_then(|position| project.line_at_mut(position))
+        {
+            line.set(2, end);
+        }
+        if changed.number != old.number {
+            for position in self.positions(project) {
+                if let Some(line) = project.line_at_mut(position) {
+                    line.set(1, changed.number);
+                } else if let Some(matrix) = project.block_at_mut(position) {
+                    matrix.set_head_field(1, changed.number);
+                }
+            }
+        }
+    }
+
+    /// [`StoredMarker::write`], and then moves its lines to their place among the others.
+    pub fn update(&self, project: &mut Block, changed: &Marker) {
+        self.write(project, changed);
+        if changed.start != self.marker.start {
+            let nodes = self.remove(project);
+            place(project, changed.start, nodes);
+        }
+    }
+
+    /// Takes out its lines and its render matrix, and gives them.
+    pub fn remove(&self, project: &mut Block) -> Vec<Node> {
+        let positions = self.positions(project);
+        let mut nodes: Vec<_> = positions.into_iter().rev().map(|at| project.children_mut().remove(at)).collect();
+        nodes.reverse();
+        nodes
+    }
+
+    fn positions(&self, project: &Block) -> Vec<usize> {
+        let last = self.end_line.unwrap_or(self.first_line);
+        let is_own = |&position: &usize| match project.children().get(position) {
+            Some(Node::Line(_)) => position == self.first_line || position == last,
+            Some(Node::Block(block)) => block.is("REGIONRENDER"),
+            None => false,
+        };
+        (self.first_line..=last).filter(is_own).collect()
+    }
+}
