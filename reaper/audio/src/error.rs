@@ -1,0 +1,50 @@
+//! What can go wrong with audio.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is an [`AudioError`].
+pub type Result<T, E = AudioError> = std::result::Result<T, E>;
+
+/// Why audio could not be read, mixed or written.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum AudioError {
+    /// No file stands at the path.
+    #[error("The file {} is missing", .0.display())]
+    Missing(PathBuf),
+    /// The file is damaged, or is not audio of a kind that we decode.
+    #[error("Can't read {} as audio ({cause}). WAV, AIFF, FLAC, MP3, Ogg Vorbis and AAC files work", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What the decoder or the system said.
+        cause: String,
+    },
+    /// The encoder or the disk failed.
+    #[error("Can't write {}: {cause}", path.display())]
+    Unwritable {
+        /// The file.
+        path: PathBuf,
+        /// What the encoder or the system said.
+        cause: String,
+    },
+    /// The request makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// The request is past a stated limit.
+    #[error("{0}")]
+    Limit(String),
+    /// The caller asked to stop.
+    #[error("The work was cancelled")]
+    Cancelled,
+}
+
+impl AudioError {
+    pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
+        Self::Unreadable { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Self {
+        Self::Unwritable { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

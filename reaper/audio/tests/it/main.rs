@@ -1,0 +1,3 @@
+//! Tests of reaper-audio through its public interface.
+
+mod decoding;
