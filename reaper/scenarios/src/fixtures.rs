@@ -1,0 +1,40 @@
+//! The media that scenarios may import.
+
+use std::{f64::consts::TAU, fs, io, path::Path};
+
+use hound::{SampleFormat, WavSpec, WavWriter};
+
+const SAMPLE_RATE: u32 = 48_000;
+
+/// A standard MIDI file of 96 ticks a beat: C4, E4 and G4, a beat each.
+const NOTES: &[u8] = b"MThd\0\0\0\x06\0\0\0\x01\0\x60MTrk\0\0\0\x1c\
+    \0\x90\x3c\x64\x60\x80\x3c\0\0\x90\x40\x64\x60\x80\x40\0\0\x90\x43\x64\x60\x80\x43\0\0\xff\x2f\0";
+
+/// Writes into `folder`:
+/// - `tone.wav`: 2 s of stereo 1 kHz at half of full scale;
+/// - `speech.wav`: 4 s of mono 200 Hz at the same level, silent from 1 s to 3 s;
+/// - `stems/bass.wav` and `stems/lead.wav`: 1 s of mono 100 Hz and 800 Hz;
+/// - `notes.mid`: three notes.
+pub fn write_fixtures(folder: &Path) -> io::Result<()> {
+    let sine = |hertz: f64| move |time: f64| 0.5 * (TAU * hertz * time).sin();
+    let speech = |time| if (1.0..3.0).contains(&time) { 0.0 } else { sine(200.0)(time) };
+    fs::create_dir_all(folder.join("stems"))?;
+    write_wave(&folder.join("tone.wav"), 2, 2, sine(1000.0))
+        .and_then(|()| write_wave(&folder.join("speech.wav"), 1, 4, speech))
+        .and_then(|()| write_wave(&folder.join("stems/bass.wav"), 1, 1, sine(100.0)))
+        .and_then(|()| write_wave(&folder.join("stems/lead.wav"), 1, 1, sine(800.0)))
+        .map_err(io::Error::other)?;
+    fs::write(folder.join("notes.mid"), NOTES)
+}
+
+fn write_wave(path: &Path, channels: u16, seconds: u32, signal: impl Fn(f64) -> f64) -> hound::Result<()> {
+    let spec = WavSpec { channels, sample_rate: SAMPLE_RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    let mut file = WavWriter::create(path, spec)?;
+    let mut samples = file.get_i16_writer(seconds * SAMPLE_RATE * u32::from(channels));
+    for frame in 0..seconds * SAMPLE_RATE {
+        let sample = (signal(f64::from(frame) / f64::from(SAMPLE_RATE)) * 32_768.0).round() as i16;
+        (0..channels).for_each(|_| samples.write_sample(sample));
+    }
+    samples.flush()?;
+    file.finalize()
+}
