@@ -12,6 +12,8 @@ pub mod marker;
 mod media_path;
 mod parse;
 pub mod tempo;
+pub mod tempo_edit;
+mod timebase;
 mod token;
 
 pub use block::{Block, BlockId, Field, Node};

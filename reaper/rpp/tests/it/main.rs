@@ -5,4 +5,5 @@ mod editing;
 mod properties;
 mod reading;
 mod real_projects;
+mod tempo_changes;
 mod timeline;

@@ -1,0 +1,161 @@
+//! What moves when the tempo changes.
+//!
+//! The project, a track or an item may set a timebase; the nearest setting counts. Markers, the time selection and
+//! the master's envelopes follow the project's, and a track's envelopes the track's.
+
+use crate::marker::{self, Marker};
+use crate::tempo::{ENVELOPE_TAG, TempoMap};
+use crate::{Block, Field, Line, Node};
+
+const PROJECT_TIMEBASE: Field = Field::new("TIMELOCKMODE 1", 1);
+const OWN_TIMEBASE: Field = Field::new("BEAT -1", 1);
+const POSITION: Field = Field::new("POSITION 0", 1);
+const LENGTH: Field = Field::new("LENGTH 0", 1);
+const PLAY_RATE: Field = Field::new("PLAYRATE 1 1 0 -1 0 0.0025", 1);
+/// A move smaller than this, in seconds, is rounding: its line is left as it is.
+const UNMOVED: f64 = 1e-9;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Timebase {
+    Time,
+    /// Position, length and rate follow the beats.
+    Beats,
+    /// Only the position does.
+    BeatPosition,
+}
+
+impl Timebase {
+    fn of(block: &Block, field: Field, inherited: Self) -> Self {
+        match block.get(field) as i64 {
+            0 => Self::Time,
+            1 => Self::Beats,
+            2 => Self::BeatPosition,
+            _ => inherited,
+        }
+    }
+}
+
+/// Moves what is attached to beats from its time under `old` to its time under `new`.
+pub(crate) fn follow_tempo(project: &mut Block, old: &TempoMap, new: &TempoMap) {
+    let moved = |time: f64| {
+        let moved = new.seconds_at(old.quarters_at(time));
+        if (moved - time).abs() < UNMOVED { time } else { moved }
+    };
+    let timebase = Timebase::of(project, PROJECT_TIMEBASE, Timebase::Beats);
+    if timebase != Timebase::Time {
+        for stored in marker::read(project) {
+            let (start, end) = (moved(stored.marker.start), stored.marker.end.map(moved));
+            stored.write(project, &Marker { start, end, ..stored.marker.clone() });
+        }
+        edit_lines(project, &["SELECTION", "SELECTION2"], |line| map_fields(line, &[1, 2], moved));
+        edit_envelopes(project, &mut |envelope| move_envelope(envelope, &moved));
+    }
+    for position in project.member_positions().to_vec() {
+        let Some(track) = project.block_at_mut(position) else { continue };
+        let timebase = Timebase::of(track, OWN_TIMEBASE, timebase);
+        if timebase != Timebase::Time {
+            edit_envelopes(track, &mut |envelope| move_envelope(envelope, &moved));
+        }
+        for position in track.member_positions().to_vec() {
+            let Some(item) = track.block_at(position) else { continue };
+            let (start, timebase) = (item.get(POSITION), Timebase::of(item, OWN_TIMEBASE, timebase));
+            let end = start + item.get(LENGTH);
+            if timebase != Timebase::Time
+                && (moved(start), moved(end)) != (start, end)
+                && let Some(item) = track.block_at_mut(position)
+            {
+                move_item(item, timebase, moved(start), moved(end));
+            }
+        }
+    }
+}
+
+/// Calls `edit` for each envelope of a track or of the master that has points or automation items.
+pub(crate) fn edit_envelopes(owner: &mut Block, edit: &mut dyn FnMut(&mut Block)) {
+    for position in 0..owner.children().len() {
+        if owner.block_at(position).is_some_and(holds_automation)
+            && let Some(block) = owner.block_at_mut(position)
+        {
+            if block.children().iter().any(is_automation) { edit(block) } else { edit_envelopes(block, edit) }
+        }
+    }
+}
+
+fn is_automation(child: &Node) -> bool {
+    child.head().is("PT") || child.head().is("POOLEDENVINST")
+}
+
+fn holds_automation(block: &Block) -> bool {
+    !["TRACK", "ITEM", "FREEZE", "PROJBAY", ENVELOPE_TAG].iter().any(|tag| block.is(tag))
+        && block.children().iter().any(|child| child.as_block().map_or_else(|| is_automation(child), holds_automation))
+}
+
+pub(crate) fn edit_lines(block: &mut Block, keys: &[&str], mut edit: impl FnMut(&mut Line)) {
+    for position in 0..block.children().len() {
+        if let Some(line) = block.line_at_mut(position).filter(|line| keys.iter().any(|key| line.is(key))) {
+            edit(line);
+        }
+    }
+}
+
+/// Replaces those of a line's numbers that `change` changes.
+pub(crate) fn map_fields(line: &mut Line, fields: &[usize], change: impl Fn(f64) -> f64) {
+    for &field in fields {
+        if let Some(old) = line.number(field).filter(|old| change(*old) != *old) {
+            line.set(field, change(old));
+        }
+    }
+}
+
+fn move_envelope(envelope: &mut Block, moved: &dyn Fn(f64) -> f64) {
+    edit_lines(envelope, &["PT"], |point| map_fields(point, &[1], moved));
+    edit_lines(envelope, &["POOLEDENVINST"], |instance| {
+        let start = instance.number(2).unwrap_or(0.0);
+        let stretch = stretch(instance.number(3).unwrap_or(0.0), |length| moved(start + length) - moved(start));
+        map_fields(instance, &[2], moved);
+        map_fields(instance, &[3], |length| length * stretch);
+    });
+}
+
+/// By how much a length grows.
+fn stretch(length: f64, changed: impl Fn(f64) -> f64) -> f64 {
+    if length > 0.0 && (changed(length) - length).abs() >= UNMOVED { changed(length) / length } else { 1.0 }
+}
+
+/// Whether a source is MIDI that plays at the project's tempo.
+fn follows_beats(source: &Block) -> bool {
+    source.head().field(1).is_some_and(|kind| kind.starts_with(b"MIDI"))
+        && source.line("IGNTEMPO").and_then(|line| line.integer(1)) != Some(1)
+}
+
+fn move_item(item: &mut Block, timebase: Timebase, start: f64, end: f64) {
+    let stretch = stretch(item.get(LENGTH), |_| end - start);
+    item.set(POSITION, start, &[]);
+    let is_midi = item.block("SOURCE").is_some() && item.blocks("SOURCE").all(follows_beats);
+    if stretch == 1.0 || timebase == Timebase::BeatPosition && !is_midi {
+        return;
+    }
+    edit_lines(item, &["LENGTH", "SNAPOFFS"], |line| map_fields(line, &[1], |seconds| seconds * stretch));
+    edit_lines(item, &["FADEIN", "FADEOUT"], |line| map_fields(line, &[2, 3], |seconds| seconds * stretch));
+    let mut takes = Vec::new();
+    for children in item.children().split(|child| child.head().is("TAKE")) {
+        let mut take = children.iter().cloned().fold(Block::new(Line::new("<TAKE")), Block::with);
+        stretch_take(&mut take, stretch);
+        takes.push(std::mem::take(take.children_mut()));
+    }
+    let separators: Vec<_> = item.children().iter().filter(|child| child.head().is("TAKE")).cloned().collect();
+    let mut separators = separators.into_iter();
+    *item.children_mut() = takes.into_iter().flat_map(|take| take.into_iter().chain(separators.next())).collect();
+}
+
+/// MIDI is timed in beats and only its seconds change. Anything else plays at another rate.
+fn stretch_take(take: &mut Block, stretch: f64) {
+    match take.block("SOURCE").map(follows_beats) {
+        Some(true) => {
+            edit_lines(take, &["SOFFS"], |line| map_fields(line, &[1], |seconds| seconds * stretch));
+            edit_envelopes(take, &mut |envelope| move_envelope(envelope, &|seconds| seconds * stretch));
+        }
+        Some(false) => take.set(PLAY_RATE, take.get(PLAY_RATE) / stretch, &["PLAYRATE", "CHANMODE", "GUID", "<SOURCE"]),
+        None => {}
+    }
+}
