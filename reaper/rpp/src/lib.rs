@@ -7,9 +7,11 @@
 mod block;
 mod document;
 mod identity;
+pub mod item;
 mod line;
 pub mod marker;
 mod media_path;
+pub mod midi;
 mod parse;
 pub mod tempo;
 pub mod tempo_edit;

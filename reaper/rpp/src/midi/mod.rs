@@ -1,0 +1,13 @@
+//! MIDI that a project holds: its events, their notes, pools, and where ticks fall on the timeline.
+
+mod event;
+mod key_snap;
+mod pool;
+mod stored;
+mod timing;
+
+pub use event::{Event, Note, NoteEvents, merge, note_events, notes, pack, source_length, unpack};
+pub use key_snap::KeySnap;
+pub use pool::{Pools, fill_pools, holder, holder_path, unpool};
+pub use stored::{DEFAULT_TICKS_PER_QUARTER, new_source, read_events, ticks_per_quarter, write_events};
+pub use timing::{MAX_PLAYED_EVENTS, Timing, TooManyEvents, Window};

@@ -1,0 +1,155 @@
+//! Events as a `<SOURCE MIDI` block stores them: `E` lines and `<X` blocks.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::Event;
+use crate::{Block, Line, Node, new_guid};
+
+/// The resolution of a source that REAPER makes.
+pub const DEFAULT_TICKS_PER_QUARTER: i64 = 960;
+/// The bytes that fill a line of 128 base64 characters.
+const BYTES_PER_LINE: usize = 96;
+
+/// A source's resolution, always above 0.
+pub fn ticks_per_quarter(source: &Block) -> i64 {
+    let stored = source.line("HASDATA").and_then(|line| line.integer(2));
+    stored.filter(|ticks| *ticks > 0).unwrap_or(DEFAULT_TICKS_PER_QUARTER)
+}
+
+/// A source of the default resolution without notes, `length` ticks long.
+pub fn new_source(length: i64) -> Block {
+    Block::new(Line::new("<SOURCE MIDI"))
+        .with(Line::new(format!("HASDATA 1 {DEFAULT_TICKS_PER_QUARTER} QN")))
+        .with(Line::new("CCINTERP 32"))
+        .with(Line::new("POOLEDEVTS").with(new_guid().as_str()))
+        .with(spell(&Event::end_of_source(length), length))
+        .with(Line::new("CCINTERP 32"))
+        .with(Line::new("CHASE_CC_TAKEOFFS 1"))
+        .with(Line::new("GUID").with(new_guid().as_str()))
+        .with(Line::new("IGNTEMPO 0 120 4 4"))
+}
+
+/// Whether an event is selected and whether it is muted, if `node` is one.
+fn flags(node: &Node) -> Option<(bool, bool)> {
+    let key = node.head().key();
+    match key.strip_prefix(b"<").unwrap_or(key) {
+        [letter @ (b'E' | b'e' | b'X' | b'x'), rest @ ..] if matches!(rest, b"" | b"m") => {
+            Some((letter.is_ascii_lowercase(), !rest.is_empty()))
+        }
+        _ => None,
+    }
+}
+
+/// Where the events stand among a source's children; if there are none, where they would.
+pub(super) fn event_range(source: &Block) -> Range<usize> {
+    let is_event = |node| flags(node).is_some();
+    let children = source.children();
+    match children.iter().position(is_event).zip(children.iter().rposition(is_event)) {
+        Some((first, last)) => first..last + 1,
+        None => {
+            let before = ["POOLEDEVTS", "CCINTERP", "HASDATA"].iter().find_map(|key| source.position(key));
+            let start = before.map_or(0, |before| before + 1);
+            start..start
+        }
+    }
+}
+
+/// Each event with its nodes: its own, and any lines that follow it, such as the shape of a controller's curve.
+fn stored_events(source: &Block) -> impl Iterator<Item = (Event, &[Node])> {
+    let nodes = source.children().get(event_range(source)).unwrap_or_default();
+    let mut tick = 0;
+    nodes.chunk_by(|_, next| flags(next).is_none()).filter_map(move |run| {
+        let node = run.first()?;
+        let (selected, muted) = flags(node)?;
+        tick += node.head().integer(1).unwrap_or_default();
+        Some((Event { selected, muted, ..Event::new(tick, message(node)?) }, run))
+    })
+}
+
+fn message(node: &Node) -> Option<Vec<u8>> {
+    let message: Vec<u8> = match node {
+        Node::Line(line) => {
+            // The `X` form of a line gives the time in two fields.
+            let times = if matches!(line.key(), [b'X' | b'x', ..]) { 2 } else { 1 };
+            let hex = line.fields().skip(times).take(3);
+            hex.map(|byte| u8::from_str_radix(str::from_utf8(byte).ok()?, 16).ok()).collect::<Option<_>>()?
+        }
+        Node::Block(block) => {
+            let lines = block.children().iter().map(|line| BASE64_STANDARD.decode(line.head().content().trim_ascii()));
+            lines.collect::<Result<Vec<_>, _>>().ok()?.concat()
+        }
+    };
+    (!message.is_empty()).then_some(message)
+}
+
+/// The events that `source` itself holds, the closing one included. For a pooled source, pass its [`super::holder`].
+pub fn read_events(source: &Block) -> Vec<Event> {
+    stored_events(source).map(|(event, _)| event).collect()
+}
+
+/// Replaces the events that `source` holds. An event that was there before keeps its lines, but for its delta.
+pub fn write_events(source: &mut Block, events: &[Event]) {
+    let stored: Vec<_> = stored_events(source).collect();
+    let mut known: HashMap<(i64, &[u8]), VecDeque<&[Node]>> = HashMap::new();
+    for (event, run) in &stored {
+        known.entry((event.tick, &event.message)).or_default().push_back(run);
+    }
+    let mut nodes = Vec::with_capacity(events.len());
+    let mut tick = 0;
+    for event in events {
+        let delta = event.tick.saturating_sub(std::mem::replace(&mut tick, event.tick));
+        match known.get_mut(&(event.tick, &event.message[..])).and_then(|runs| runs.pop_front()?.split_first()) {
+            Some((node, followers)) => {
+                nodes.push(respell(node, event, delta));
+                nodes.extend_from_slice(followers);
+            }
+            None => nodes.push(spell(event, delta)),
+        }
+    }
+    let range = event_range(source);
+    source.children_mut().splice(range, nodes);
+}
+
+fn key(letter: u8, event: &Event) -> String {
+    let letter = char::from(if event.selected { letter.to_ascii_lowercase() } else { letter.to_ascii_uppercase() });
+    format!("{letter}{}", if event.muted { "m" } else { "" })
+}
+
+fn respell(old: &Node, event: &Event, delta: i64) -> Node {
+    let mut node = old.clone();
+    let head = match &mut node {
+        _ if flags(old) == Some((event.selected, event.muted)) && old.head().integer(1) == Some(delta) => return node,
+        Node::Line(line) => line,
+        Node::Block(block) => &mut std::sync::Arc::make_mut(block).head,
+    };
+    let new_key = match *head.key() {
+        [b'<', letter, ..] => format!("<{}", key(letter, event)),
+        [letter, ..] => key(letter, event),
+        [] => return spell(event, delta),
+    };
+    head.set(0, new_key.as_str());
+    head.set(1, delta);
+    node
+}
+
+fn spell(event: &Event, delta: i64) -> Node {
+    let short = |status: u8, first: u8, second: u8| {
+        Line::new(format!("{} {delta} {status:02x} {first:02x} {second:02x}", key(b'E', event))).into()
+    };
+    match event.message[..] {
+        [status @ 0x80..=0xEF, first] => short(status, first, 0),
+        [status @ 0x80..=0xEF, first, second] => short(status, first, second),
+        ref message => {
+            let mut head = Line::new(format!("<{} {delta} 0", key(b'X', event)));
+            if let [0xFF, kind, text @ ..] = message {
+                head = head.with(0).with(0).with(i64::from(*kind)).with(&*String::from_utf8_lossy(text));
+            }
+            let lines = message.chunks(BYTES_PER_LINE).map(|bytes| Line::new(BASE64_STANDARD.encode(bytes)));
+            lines.fold(Block::new(head), Block::with).into()
+        }
+    }
+}
