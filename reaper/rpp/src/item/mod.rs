@@ -1,14 +1,16 @@
 //! Typed views of an `<ITEM` block, its takes and their sources.
 
+mod glue;
 mod source;
 mod take;
 mod trim;
 
+pub use glue::glue_midi;
 pub use source::{Section, Source, file_source};
 pub use take::{Take, TakeMut, TakeValue, add_take, set_active_take};
-pub use trim::advance_takes;
+pub use trim::{advance_takes, split};
 
-use crate::{Block, Field, Line, Node, new_guid};
+use crate::{Block, Field, GuidRenewal, Line, Node, new_guid};
 
 /// Start on the timeline, in seconds.
 pub const POSITION: Field = Field::new("POSITION 0", 1);
@@ -170,6 +172,15 @@ pub fn new_item() -> Block {
     let item = Block::new(Line::new("<ITEM"));
     let item = fields.iter().fold(item, |item, field| item.with(Line::new(field.default_line)));
     item.with(Line::new("IGUID").with(new_guid().as_str()))
+}
+
+/// Gives a copy of an item its own identity. Its `IID`, which is unique in a project, is left for REAPER to give.
+pub fn renew(copy: &mut Block) {
+    GuidRenewal::default().apply(copy);
+    copy.children_mut().retain(|child| !child.head().is("IID"));
+    if copy.head().field(1).is_some() {
+        copy.set_head_field(1, Item(copy).guid().as_str());
+    }
 }
 
 /// Sets one of this module's fields on an item.

@@ -1,9 +1,39 @@
-//! Keeping an item's content in place while its left edge moves.
+//! Moving an item's edges while its content stays in place.
 
-use super::{Item, TakeMut, TakeValue};
-use crate::midi::Timing;
+use super::{FADE_IN, FADE_OUT, Item, LENGTH, POSITION, SNAP_OFFSET, TakeMut, TakeValue, renew, set};
+use crate::midi::{self, Timing};
 use crate::tempo::TempoMap;
 use crate::{Block, Line};
+
+/// Less than this, in seconds, is a rounding error.
+const SHORTEST_PART: f64 = 1e-9;
+
+/// Ends `left` at `time` and gives the rest as a new item, unless `time` is not inside it. Each part keeps the fade at
+/// its outer edge. A pooled source stays in its pool, so the new item belongs later in the file than `left`.
+pub fn split(left: &mut Block, time: f64, tempo: &TempoMap) -> Option<Block> {
+    let (start, end, snap) = (Item(left).position(), Item(left).end(), left.get(SNAP_OFFSET));
+    if time - start < SHORTEST_PART || end - time < SHORTEST_PART {
+        return None;
+    }
+    let mut rest = left.copy();
+    let right = &mut rest;
+    renew(right);
+    midi::rejoin_pools(left, right);
+    advance_takes(right, time, tempo);
+    set(right, POSITION, time);
+    set(right, SNAP_OFFSET, (start + snap - time).max(0.0));
+    set(left, SNAP_OFFSET, if start + snap < time { snap } else { 0.0 });
+    for (part, length, outer, inner) in
+        [(left, time - start, FADE_IN, FADE_OUT), (right, end - time, FADE_OUT, FADE_IN)]
+    {
+        set(part, LENGTH, length);
+        for (outer, inner) in [(outer.length, inner.length), (outer.automatic_length, inner.automatic_length)] {
+            set(part, outer, part.get(outer).min(length));
+            set(part, inner, 0.0);
+        }
+    }
+    Some(rest)
+}
 
 /// Prepares every take for the item to start at `start`: its offset, envelopes and stretch markers move so that what
 /// it plays stays where it is on the timeline.

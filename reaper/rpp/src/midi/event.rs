@@ -45,6 +45,17 @@ impl Event {
         matches!(self.message[..], [0x80..=0x8F, _, _] | [0x90..=0x9F, _, 0])
     }
 
+    /// Applies a take's pitch and gain as REAPER plays them: as a transposition, and a factor of velocity.
+    pub fn apply_take(&mut self, semitones: f64, gain: f64) {
+        let is_note_on = self.is_note_on();
+        if let [0x80..=0xAF, pitch, velocity] = &mut self.message[..] {
+            *pitch = (f64::from(*pitch) + semitones).round().clamp(0.0, 127.0) as u8;
+            if is_note_on {
+                *velocity = (f64::from(*velocity) * gain.abs()).round().clamp(1.0, 127.0) as u8;
+            }
+        }
+    }
+
     /// Whether REAPER counts the message as a CC: any channel message but a note's.
     pub fn is_controller(&self) -> bool {
         matches!(self.message[..], [0xA0..=0xEF, ..])

@@ -1,13 +1,16 @@
 //! MIDI that a project holds: its events, their notes, pools, and where ticks fall on the timeline.
 
 mod event;
+mod file;
 mod key_snap;
 mod pool;
 mod stored;
 mod timing;
 
 pub use event::{Event, Note, NoteEvents, merge, note_events, notes, pack, source_length, unpack};
+pub use file::{MidiFile, MidiFileError};
 pub use key_snap::KeySnap;
+pub(crate) use pool::rejoin_pools;
 pub use pool::{Pools, fill_pools, holder, holder_path, unpool};
 pub use stored::{DEFAULT_TICKS_PER_QUARTER, new_source, read_events, ticks_per_quarter, write_events};
 pub use timing::{MAX_PLAYED_EVENTS, Timing, TooManyEvents, Window};

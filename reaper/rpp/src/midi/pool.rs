@@ -90,7 +90,7 @@ impl Pools {
             }
         }
         for (path, events) in changes {
-            if let Some(source) = path.iter().try_fold(&mut *root, |block, position| block.block_at_mut(*position)) {
+            if let Some(source) = descend(root, &path) {
                 let range = event_range(source);
                 source.children_mut().splice(range, events);
             }
@@ -104,13 +104,33 @@ pub fn fill_pools(root: &Block, copy: &mut Block) {
     Pools::used_by(root, copy).restore(copy);
 }
 
+/// Puts the pooled sources of `copy`, whose GUIDs were renewed, back in the pools of `original`.
+pub(crate) fn rejoin_pools(original: &Block, copy: &mut Block) {
+    let paths: Vec<_> = pooled_sources(copy).into_iter().map(|(path, _)| path).collect();
+    for (path, (_, pooled)) in paths.iter().zip(pooled_sources(original)) {
+        if let Some(source) = descend(copy, path) {
+            let guid = source.line("GUID").cloned();
+            *source = pooled.copy();
+            let range = event_range(source);
+            source.children_mut().drain(range);
+            if let Some((line, guid)) = source.position("GUID").and_then(|at| source.line_at_mut(at)).zip(guid) {
+                *line = guid;
+            }
+        }
+    }
+}
+
+fn descend<'a>(block: &'a mut Block, path: &[usize]) -> Option<&'a mut Block> {
+    path.iter().try_fold(block, |block, position| block.block_at_mut(*position))
+}
+
 /// Marks the pooled sources in `item`, which have their events and new GUIDs, as standing alone.
 pub fn unpool(item: &mut Block) {
     let sources = pooled_sources(item);
     let is_alone = |source| sources.iter().filter(|(_, other)| pool_of(other) == pool_of(source)).count() == 1;
     let paths: Vec<_> = sources.iter().filter(|(_, source)| is_alone(source)).map(|(path, _)| path.clone()).collect();
     for path in paths {
-        if let Some(source) = path.iter().try_fold(&mut *item, |block, position| block.block_at_mut(*position)) {
+        if let Some(source) = descend(item, &path) {
             source.set_head_field(1, "MIDI");
         }
     }

@@ -47,3 +47,14 @@ fn a_later_start_moves_offsets_envelopes_and_stretch_markers_by_the_rate() {
     item::advance_takes(&mut block, 2.0, &TempoMap::default());
     assert_eq!(text(&block), "<ITEM; POSITION 1; SOFFS 5; PLAYRATE 2; SM -2 3 + 2 6; <VOLENV; PT 3 1 0; >; >");
 }
+
+#[test]
+fn a_split_keeps_the_outer_fades_and_the_pool() {
+    let source = |events| format!("<SOURCE MIDIPOOL; POOLEDEVTS {{A}}; {events}>; >");
+    let (full, bare) = (source("E 5 b0 7b 00; "), source(""));
+    let mut left = block(&format!("<ITEM; POSITION 1; LENGTH 4; FADEIN 1 2; FADEOUT 1 0.5; IID 3; SOFFS 0 0; {full}"));
+    assert!(item::split(&mut left, 5.0, &TempoMap::default()).is_none());
+    let right = item::split(&mut left, 2.0, &TempoMap::default()).unwrap();
+    assert_eq!(text(&left), format!("<ITEM; POSITION 1; LENGTH 1; FADEIN 1 1; FADEOUT 1 0; IID 3; SOFFS 0 0; {full}"));
+    assert_eq!(text(&right), format!("<ITEM; POSITION 2; LENGTH 3; FADEIN 1 0; FADEOUT 1 0.5; SOFFS 1 2; {bare}"));
+}
