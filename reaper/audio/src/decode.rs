@@ -119,6 +119,10 @@ impl Decoder {
         Ok(())
     }
 
+    pub(crate) fn known_end(&self) -> u64 {
+        self.end
+    }
+
     fn block_frames(&self) -> usize {
         self.block.first().map_or(0, Vec::len)
     }

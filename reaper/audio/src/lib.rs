@@ -3,8 +3,16 @@
 //! Audio travels in planes: one `Vec<f32>` a channel, all of one length, with full scale at 1.
 
 mod decode;
+#[cfg(feature = "delivery")]
+pub mod delivery;
 mod error;
+mod measure;
+mod signal;
 pub mod testing;
+mod wav;
 
 pub use decode::{AUDIO_EXTENSIONS, AudioInfo, Decoder, probe};
 pub use error::{AudioError, Result};
+pub use measure::{Measurement, loudness, measure};
+pub use signal::{Excerpt, Progress, SILENCE_DB, Signal, UNWATCHED, collect, decibels, for_each_block, peak_of};
+pub use wav::{Depth, write_wav};

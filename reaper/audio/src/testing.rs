@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 use std::path::Path;
 
-use crate::{AudioError, Decoder, Result};
+use crate::signal::frames_in;
+use crate::{AudioInfo, Decoder, Depth, Result, Signal, UNWATCHED, collect};
 
 /// One channel of a sine wave.
 pub fn sine(hertz: f64, amplitude: f64, seconds: f64, sample_rate: u32) -> Vec<f32> {
@@ -17,29 +18,38 @@ pub fn noise(seed: u64, amplitude: f32, frames: usize) -> Vec<f32> {
     (0..frames).map(|_| amplitude * (2.0 * random.f32() - 1.0)).collect()
 }
 
+/// Audio in memory, as a [`Signal`] of one block.
+pub struct Planes<'a> {
+    info: AudioInfo,
+    unread: Option<&'a [Vec<f32>]>,
+}
+
+impl<'a> Planes<'a> {
+    /// `planes` must be of one length.
+    pub fn new(sample_rate: u32, planes: &'a [Vec<f32>]) -> Self {
+        let info = AudioInfo { sample_rate, channels: planes.len(), frames: frames_in(planes) as u64 };
+        Self { info, unread: Some(planes) }
+    }
+}
+
+impl Signal for Planes<'_> {
+    fn info(&self) -> AudioInfo {
+        self.info
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
+        Ok(self.unread.take())
+    }
+}
+
 /// Writes `planes` as a 32-bit float WAV file.
 pub fn write_wav(path: &Path, sample_rate: u32, planes: &[Vec<f32>]) -> Result<()> {
-    let write = || {
-        let channels = planes.len() as u16;
-        let sample_format = hound::SampleFormat::Float;
-        let spec = hound::WavSpec { channels, sample_rate, bits_per_sample: 32, sample_format };
-        let mut writer = hound::WavWriter::create(path, spec)?;
-        for frame in 0..planes.iter().map(Vec::len).min().unwrap_or(0) {
-            planes.iter().try_for_each(|plane| writer.write_sample(plane[frame]))?;
-        }
-        writer.finalize()
-    };
-    write().map_err(|error| AudioError::unwritable(path, error))
+    crate::write_wav(&mut Planes::new(sample_rate, planes), path, Depth::Float, UNWATCHED)
 }
 
 /// Every sample of a file.
 pub fn read_all(path: &Path) -> Result<Vec<Vec<f32>>> {
-    let mut decoder = Decoder::open(path)?;
-    let mut planes = vec![Vec::new(); decoder.info().channels];
-    while let Some(block) = decoder.next_block()? {
-        planes.iter_mut().zip(block).for_each(|(plane, more)| plane.extend(more));
-    }
-    Ok(planes)
+    collect(&mut Decoder::open(path)?)
 }
 
 /// The energy of `actual - expected` against that of `expected`, in dB. Unequal shapes give infinity.

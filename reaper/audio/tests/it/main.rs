@@ -1,3 +1,10 @@
 //! Tests of reaper-audio through its public interface.
 
 mod decoding;
+mod delivering;
+mod measuring;
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}

@@ -1,0 +1,134 @@
+//! Audio that is read once, from its start to its end.
+
+use std::path::Path;
+
+use crate::{AudioError, AudioInfo, Decoder, Result};
+
+/// The most frames that a signal of this crate gives at once.
+pub(crate) const BLOCK_FRAMES: usize = 16_384;
+/// The level reported for silence.
+pub const SILENCE_DB: f64 = -150.0;
+
+/// Hears how much of some work is done, from 0 to 1, and stops it by returning an error.
+pub type Progress<'a> = &'a (dyn Fn(f64) -> Result<()> + Sync);
+
+/// For work that nobody watches.
+pub const UNWATCHED: Progress<'static> = &|_| Ok(());
+
+/// A file or a mix, as a stream of blocks.
+pub trait Signal: Send {
+    /// Its length, rate and channels.
+    fn info(&self) -> AudioInfo;
+
+    /// The next frames, a plane a channel, or `None` at the end.
+    fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>>;
+}
+
+impl Signal for Decoder {
+    fn info(&self) -> AudioInfo {
+        Decoder::info(self)
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
+        Decoder::next_block(self)
+    }
+}
+
+/// Gives each block of `signal` to `visit`.
+pub fn for_each_block(
+    signal: &mut dyn Signal,
+    progress: Progress,
+    mut visit: impl FnMut(&[Vec<f32>]) -> Result<()>,
+) -> Result<()> {
+    let total = signal.info().frames.max(1) as f64;
+    let (mut done, mut next_report) = (0, 0);
+    while let Some(block) = signal.next_block()? {
+        visit(block)?;
+        done += frames_in(block) as u64;
+        if done >= next_report {
+            progress((done as f64 / total).min(1.0))?;
+            next_report = done + BLOCK_FRAMES as u64;
+        }
+    }
+    Ok(())
+}
+
+/// Every sample of `signal`, in memory.
+pub fn collect(signal: &mut dyn Signal) -> Result<Vec<Vec<f32>>> {
+    let mut planes = vec![Vec::new(); signal.info().channels];
+    while let Some(block) = signal.next_block()? {
+        planes.iter_mut().zip(block).for_each(|(plane, more)| plane.extend(more));
+    }
+    Ok(planes)
+}
+
+pub(crate) fn frames_in(planes: &[Vec<f32>]) -> usize {
+    planes.first().map_or(0, Vec::len)
+}
+
+/// Makes each plane `frames` of silence.
+pub(crate) fn silence(planes: &mut [Vec<f32>], frames: usize) {
+    for plane in planes {
+        plane.clear();
+        plane.resize(frames, 0.0);
+    }
+}
+
+/// The largest magnitude among `samples`.
+pub fn peak_of(samples: &[f32]) -> f32 {
+    // Magnitudes order as their bits do, and a maximum of integers is vectorised where one of floats is not.
+    f32::from_bits(samples.iter().map(|sample| sample.abs().to_bits().cast_signed()).fold(0, i32::max).cast_unsigned())
+}
+
+/// An amplitude in dB, no lower than [`SILENCE_DB`].
+pub fn decibels(amplitude: f64) -> f64 {
+    (20.0 * amplitude.log10()).max(SILENCE_DB)
+}
+
+/// A stretch of a file.
+pub struct Excerpt {
+    decoder: Decoder,
+    frames: std::ops::Range<u64>,
+    next: u64,
+    block: Vec<Vec<f32>>,
+}
+
+impl Excerpt {
+    /// The file from `start` seconds to `end`, or to its own end if that comes first.
+    pub fn open(path: &Path, start: f64, end: Option<f64>) -> Result<Self> {
+        let decoder = Decoder::open(path)?;
+        let info = decoder.info();
+        let frame_at = |seconds: f64| ((seconds * f64::from(info.sample_rate)).round() as u64).min(info.frames);
+        let frames = frame_at(start)..end.map_or(info.frames, frame_at);
+        if frames.is_empty() {
+            return Err(AudioError::Invalid(format!(
+                "{} has no audio in that range: it lasts {:.3} s, and start must come before its end and before end",
+                path.display(),
+                info.seconds()
+            )));
+        }
+        Ok(Self { decoder, next: frames.start, frames, block: vec![Vec::new(); info.channels] })
+    }
+
+    /// Where it starts in its file, in seconds.
+    pub fn start(&self) -> f64 {
+        self.frames.start as f64 / f64::from(self.decoder.info().sample_rate)
+    }
+}
+
+impl Signal for Excerpt {
+    fn info(&self) -> AudioInfo {
+        AudioInfo { frames: self.frames.end - self.frames.start, ..self.decoder.info() }
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
+        let wanted = (self.frames.end - self.next).min(BLOCK_FRAMES as u64);
+        silence(&mut self.block, wanted as usize);
+        self.decoder.read_at(self.next.cast_signed(), &mut self.block)?;
+        // A file that was cut short ends before its header says.
+        let count = wanted.min(self.decoder.known_end().saturating_sub(self.next));
+        self.block.iter_mut().for_each(|plane| plane.truncate(count as usize));
+        self.next += count;
+        Ok((count > 0).then_some(&self.block))
+    }
+}
