@@ -6,6 +6,8 @@
 
 mod block;
 mod document;
+pub mod envelope;
+pub mod fx_chain;
 mod identity;
 pub mod item;
 mod line;

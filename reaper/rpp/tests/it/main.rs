@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod editing;
+mod envelope;
+mod fx_chain;
 mod items;
 mod midi;
 mod properties;
