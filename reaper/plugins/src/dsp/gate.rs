@@ -1,0 +1,64 @@
+//! ReaGate: linear ramps between shut and open.
+
+use super::detector::{Detector, Indices};
+use super::{Audio, Effect, Values};
+
+const DETECTOR: Indices = Indices { look_ahead: 3, low_pass: 5, input: 7, preview: 13, window: 14 };
+
+#[derive(Default)]
+pub(super) struct Gate {
+    detector: Detector,
+    opens_at: f64,
+    closes_at: f64,
+    attack_step: f64,
+    release_step: f64,
+    /// The frames that it stays open once the level has dropped.
+    hold: usize,
+    dry: f64,
+    wet: f64,
+    noise: f64,
+    is_inverted: bool,
+    open_for: usize,
+    gain: f64,
+    noise_state: u32,
+}
+
+impl Gate {
+    /// White noise that is the same in every render.
+    fn next_noise(&mut self) -> f64 {
+        self.noise_state = self.noise_state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        f64::from(self.noise_state.cast_signed()) / f64::from(i32::MAX)
+    }
+}
+
+impl Effect for Gate {
+    fn configure(&mut self, values: &Values) {
+        let [threshold, dry, wet, noise, hysteresis] = [0, 9, 10, 11, 12].map(|index| values.get(index));
+        let [attack, release, hold] = [1, 2, 4].map(|index| values.frames(index));
+        self.detector.configure(values, &DETECTOR);
+        (self.opens_at, self.closes_at) = (threshold, threshold * hysteresis);
+        (self.attack_step, self.release_step) = (1.0 / attack.max(1.0), 1.0 / release.max(1.0));
+        self.hold = (hold + attack).round() as usize + self.detector.latency();
+        (self.dry, self.wet, self.noise, self.is_inverted) = (dry, wet, noise, values.is_on(18));
+        if threshold == 0.0 {
+            self.gain = 1.0;
+        }
+    }
+
+    fn process(&mut self, audio: &mut Audio<'_>) {
+        audio.map(|main, side| {
+            let heard = self.detector.next(main, side);
+            let is_loud = heard.level >= self.opens_at || self.open_for > 0 && heard.level >= self.closes_at;
+            self.open_for = if is_loud { self.hold + 1 } else { self.open_for.saturating_sub(1) };
+            let step = if self.open_for > 0 { self.attack_step } else { -self.release_step };
+            self.gain = (self.gain + step).clamp(0.0, 1.0);
+            let open = if self.is_inverted { 1.0 - self.gain } else { self.gain };
+            let noise = self.noise * open * self.next_noise();
+            heard.preview.unwrap_or(heard.signal.map(|sample| sample * (self.dry + self.wet * open) + noise))
+        });
+    }
+
+    fn latency(&self) -> usize {
+        self.detector.latency()
+    }
+}

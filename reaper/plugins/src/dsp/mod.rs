@@ -1,0 +1,195 @@
+//! The stock plug-ins' sound. ReaEQ nulls against REAPER; the others are modelled on published measurements.
+
+mod compressor;
+mod delay;
+mod detector;
+mod eq;
+mod filter;
+mod gate;
+mod limiter;
+mod reverb;
+mod sampler;
+mod synth;
+mod voice;
+
+use std::sync::Arc;
+
+use crate::parameter::SILENT_GAIN;
+use crate::{BandType, Kind, Scale, Stock};
+
+/// A short MIDI message within a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MidiEvent {
+    /// Frames from the block's start.
+    pub frame: usize,
+    /// The status and two data bytes.
+    pub message: [u8; 3],
+}
+
+/// One block of any length, processed in place.
+#[derive(Debug)]
+pub struct Audio<'a> {
+    /// Channel 1.
+    pub left: &'a mut [f32],
+    /// Channel 2, as long as `left`.
+    pub right: &'a mut [f32],
+    /// Channels 3 and 4. What is missing is silence.
+    pub side_chain: [&'a [f32]; 2],
+    /// The block's events, by frame.
+    pub midi: &'a [MidiEvent],
+    /// The tempo, in quarter notes a minute.
+    pub bpm: f64,
+}
+
+impl<'a> Audio<'a> {
+    /// A block at 120 BPM with no side-chain and no MIDI.
+    pub fn new(left: &'a mut [f32], right: &'a mut [f32]) -> Self {
+        Self { left, right, side_chain: [&[], &[]], midi: &[], bpm: 120.0 }
+    }
+
+    /// Replaces each frame by what `process` makes of it and of the side-chain's frame.
+    fn map(&mut self, mut process: impl FnMut(Frame, Frame) -> Frame) {
+        for (index, (left, right)) in self.left.iter_mut().zip(self.right.iter_mut()).enumerate() {
+            let side = self.side_chain.map(|channel| channel.get(index).map_or(0.0, |sample| f64::from(*sample)));
+            [*left, *right] = process([f64::from(*left), f64::from(*right)], side).map(|sample| sample as f32);
+        }
+    }
+}
+
+/// The decoded file of a ReaSamplOmatic5000.
+#[derive(Clone, Debug, Default)]
+pub struct Sample {
+    /// Frames a second.
+    pub sample_rate: u32,
+    /// One or two channels of one length.
+    pub channels: Vec<Vec<f32>>,
+}
+
+type Frame = [f64; 2];
+
+/// The natural values of a plug-in's parameters, with the sample rate.
+struct Values {
+    natural: Vec<f64>,
+    rate: f64,
+}
+
+impl Values {
+    fn get(&self, index: usize) -> f64 {
+        self.natural.get(index).copied().unwrap_or_default()
+    }
+
+    fn is_on(&self, index: usize) -> bool {
+        self.get(index) != 0.0
+    }
+
+    /// A time in ms, as frames.
+    fn frames(&self, index: usize) -> f64 {
+        self.get(index) * self.rate / 1000.0
+    }
+}
+
+trait Effect: Send {
+    /// Takes up the parameters, and keeps what is ringing.
+    fn configure(&mut self, values: &Values);
+
+    fn process(&mut self, audio: &mut Audio<'_>);
+
+    fn latency(&self) -> usize {
+        0
+    }
+}
+
+/// A running stock plug-in. The slot's bypass and wet level are the host's to apply.
+pub struct Processor {
+    effect: Box<dyn Effect>,
+    /// Each parameter's scale and highest raw value.
+    ranges: Vec<(Scale, f64)>,
+    values: Values,
+    is_stale: bool,
+}
+
+impl Processor {
+    /// Starts `stock` from silence. `sample` is the file at [`Stock::sample_path`]; a sampler without it is silent.
+    pub fn new(stock: &Stock, sample_rate: u32, sample: Option<Arc<Sample>>) -> Self {
+        let values = Values { natural: vec![f64::NAN; stock.parameters().len()], rate: sample_rate.max(1).into() };
+        let effect: Box<dyn Effect> = match stock.kind() {
+            Kind::Eq => Box::new(eq::Eq::new(&stock.bands())),
+            Kind::Compressor => Box::<compressor::Compressor>::default(),
+            Kind::Gate => Box::<gate::Gate>::default(),
+            Kind::Limiter => Box::new(limiter::Limiter::new(values.rate, stock.true_peak() == Some(true))),
+            Kind::Delay => Box::<delay::Delay>::default(),
+            Kind::Reverb => Box::new(reverb::Reverb::new(values.rate)),
+            Kind::Synth => Box::<synth::Synth>::default(),
+            Kind::Sampler => Box::new(sampler::Sampler::new(sample.unwrap_or_default(), stock.sampler_mode())),
+        };
+        let ranges = stock.parameters().map(|parameter| (parameter.scale, parameter.max)).collect();
+        let mut processor = Self { effect, ranges, values, is_stale: false };
+        (0..stock.parameters().len()).for_each(|index| processor.set_parameter(index, stock.raw(index).unwrap_or(0.0)));
+        processor.refresh();
+        processor
+    }
+
+    /// Sets a raw value, as an envelope holds it, from the next block on. The latency stays as it was at the start.
+    pub fn set_parameter(&mut self, index: usize, raw: f64) {
+        let (Some((scale, max)), Some(value)) = (self.ranges.get(index), self.values.natural.get_mut(index)) else {
+            return;
+        };
+        // REAPER's dialogs take typed values past the end of a slider. The bound only keeps out absurd ones.
+        let bound = if matches!(scale, Scale::Gain(_)) { 64.0 } else { 4.0 * max };
+        let natural = scale.natural(raw.max(if *scale == Scale::Frequency { -0.06 } else { 0.0 }).min(bound));
+        let natural = if matches!(scale, Scale::Gain(_)) && natural <= SILENT_GAIN { 0.0 } else { natural };
+        self.is_stale |= *value != natural;
+        *value = natural;
+    }
+
+    /// By how many frames the output lags.
+    pub fn latency(&self) -> usize {
+        self.effect.latency()
+    }
+
+    /// Processes one block.
+    pub fn process(&mut self, mut audio: Audio<'_>) {
+        self.refresh();
+        self.effect.process(&mut audio);
+    }
+
+    fn refresh(&mut self) {
+        if std::mem::take(&mut self.is_stale) {
+            self.effect.configure(&self.values);
+        }
+    }
+}
+
+impl Stock {
+    /// Whether its detector listens to channels 3 and 4.
+    pub fn uses_side_chain(&self) -> bool {
+        self.index_of("SignIn").and_then(|index| self.natural(index)) == Some(detector::SIDE_CHAIN)
+    }
+
+    /// The settings in use that a [`Processor`] does not play, by name.
+    pub fn unmodelled(&self) -> Vec<String> {
+        let at_rest: &[(&str, &[f64])] = match self.kind() {
+            Kind::Compressor => {
+                &[("SignIn", &[0.0, detector::SIDE_CHAIN]), ("AudIn", &[0.0]), ("Auto Release", &[0.0])]
+            }
+            Kind::Gate => &[("SignIn", &[0.0, detector::SIDE_CHAIN]), ("AudIn", &[0.0]), ("Send MIDI", &[0.0])],
+            Kind::Synth => &[("Portamento", &[0.0])],
+            Kind::Sampler => &[
+                ("Probability of hitting", &[100.0]),
+                ("Round-robin mode", &[0.0]),
+                ("Filter played notes", &[0.0]),
+                ("Crossfade loop length", &[0.0]),
+                ("Loop start offset", &[0.0]),
+                ("Portamento", &[0.0]),
+            ],
+            Kind::Eq | Kind::Limiter | Kind::Delay | Kind::Reverb => &[],
+        };
+        let value = |name| self.natural(self.index_of(name)?);
+        let in_use = at_rest.iter().filter(|(name, played)| value(name).is_some_and(|value| !played.contains(&value)));
+        let mut names: Vec<String> = in_use.map(|(name, _)| (*name).into()).collect();
+        let unknown = self.bands().into_iter().filter(|band| band.enabled && BandType::from_code(band.code).is_none());
+        names.extend(unknown.map(|band| format!("band type {}", band.code)));
+        names.extend((!self.wrapper().has_default_pins()).then(|| "rewired pins".into()));
+        names
+    }
+}

@@ -1,0 +1,106 @@
+//! The eight stock plug-ins, and how a project names them.
+
+use reaper_rpp::{Block, Line};
+
+use crate::{Parameter, layout};
+
+/// A stock plug-in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// ReaEQ.
+    Eq,
+    /// ReaComp.
+    Compressor,
+    /// ReaGate.
+    Gate,
+    /// ReaLimit.
+    Limiter,
+    /// ReaDelay.
+    Delay,
+    /// ReaVerbate.
+    Reverb,
+    /// ReaSynth.
+    Synth,
+    /// ReaSamplOmatic5000.
+    Sampler,
+}
+
+impl Kind {
+    /// All eight.
+    pub const ALL: [Self; 8] =
+        [Self::Eq, Self::Compressor, Self::Gate, Self::Limiter, Self::Delay, Self::Reverb, Self::Synth, Self::Sampler];
+
+    /// The name, the stem of the file and the four-character code.
+    fn identity(self) -> (&'static str, &'static str, &'static [u8; 4]) {
+        match self {
+            Self::Eq => ("ReaEQ", "reaeq", b"reeq"),
+            Self::Compressor => ("ReaComp", "reacomp", b"recm"),
+            Self::Gate => ("ReaGate", "reagate", b"regt"),
+            Self::Limiter => ("ReaLimit", "realimit", b"rlmt"),
+            Self::Delay => ("ReaDelay", "readelay", b"redl"),
+            Self::Reverb => ("ReaVerbate", "reaverbate", b"rvb8"),
+            Self::Synth => ("ReaSynth", "reasynth", b"resy"),
+            Self::Sampler => ("ReaSamplOmatic5000", "reasamplomatic", b"rsom"),
+        }
+    }
+
+    /// The short name, such as `ReaEQ`.
+    pub fn name(self) -> &'static str {
+        self.identity().0
+    }
+
+    /// The name in REAPER's lists, such as `VST: ReaEQ (Cockos)`.
+    pub fn full_name(self) -> String {
+        format!("{}: {} (Cockos)", if self.is_instrument() { "VSTi" } else { "VST" }, self.name())
+    }
+
+    /// The plug-in's file on this system.
+    pub fn file_name(self) -> String {
+        let extension = match std::env::consts::OS {
+            "windows" => "dll",
+            "macos" => "vst.dylib",
+            _ => "vst.so",
+        };
+        format!("{}.{extension}", self.identity().1)
+    }
+
+    /// Whether it makes sound from MIDI, and adds that to its input.
+    pub fn is_instrument(self) -> bool {
+        matches!(self, Self::Synth | Self::Sampler)
+    }
+
+    /// The plug-in in a `<VST` block, if it is a stock one.
+    pub fn of(block: &Block) -> Option<Self> {
+        let id = block.head().text(5).filter(|_| block.is("VST"))?.split('<').next()?.parse::<u32>().ok()?;
+        Self::ALL.into_iter().find(|kind| kind.id() == id)
+    }
+
+    /// The plug-in that `name` means, in any case, with or without `VST:` and `(Cockos)`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_ascii_lowercase();
+        let name = name
+            .strip_prefix("vst")
+            .and_then(|rest| rest.trim_start_matches(['2', 'i']).strip_prefix(':'))
+            .unwrap_or(&name);
+        let name = name.split_once("(cockos)").map_or(name, |(name, _)| name).trim();
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name) || kind.identity().1 == name)
+    }
+
+    /// The parameters of an instance that has `count` of its own, without the host's Bypass, Wet and Delta. The
+    /// count gives ReaEQ's bands, which are named as peaks, and ReaDelay's taps.
+    pub fn parameters(self, count: usize) -> Vec<Parameter> {
+        layout::for_count(self, count).into_iter().map(|entry| entry.parameter).collect()
+    }
+
+    pub(crate) fn id(self) -> u32 {
+        u32::from_be_bytes(*self.identity().2)
+    }
+
+    /// The opening line of a new block.
+    pub(crate) fn head(self) -> Line {
+        let (name, _, code) = self.identity();
+        let unique = [b"VST", &code[..], name.to_ascii_lowercase().as_bytes(), &[0; 16]].concat();
+        let hex: String = unique.iter().take(16).map(|byte| format!("{byte:02X}")).collect();
+        Line::new(format!("<VST \"{}\" {} 0 \"\" {}<{hex}> \"\"", self.full_name(), self.file_name(), self.id()))
+    }
+}

@@ -1,0 +1,288 @@
+//! One stock plug-in's saved state.
+
+use std::borrow::Cow;
+
+use reaper_rpp::Block;
+
+use crate::layout::{self, BAND_SIZE, Entry, FIRST_BAND, FIRST_TAP, Format, LIST_MARK, TAP_SIZE};
+use crate::{Band, Kind, Parameter, StateError, Wrapper};
+
+const CHUNK_MAGIC: u32 = 0xFEED_5EEE;
+const LIST_MAGIC: u32 = 0xFEED_5EEF;
+/// The most bands or taps in a state that is read.
+const MAX_GROUPS: usize = 256;
+const LIMITER_FLAGS: usize = 4;
+/// From the end of the sample's path.
+const SAMPLER_MODE: usize = 128;
+
+/// How ReaSamplOmatic5000 turns a note into a pitch. The numbers are REAPER's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SamplerMode {
+    /// The pitch runs from that for the start note to that for the end note.
+    Free = 0,
+    /// Every note plays the sample as it is.
+    Sample = 1,
+    /// A semitone a note, from the pitch for the start note.
+    Note = 2,
+}
+
+impl SamplerMode {
+    /// Every mode, in the order of their numbers, with its name.
+    pub const ALL: [(Self, &'static str); 3] = [(Self::Free, "free"), (Self::Sample, "sample"), (Self::Note, "note")];
+}
+
+/// A stock plug-in with its settings.
+#[derive(Clone, Debug)]
+pub struct Stock {
+    kind: Kind,
+    wrapper: Wrapper,
+    entries: Vec<Entry>,
+}
+
+impl Stock {
+    /// The plug-in as REAPER 7 adds it.
+    pub fn new(kind: Kind) -> Self {
+        let state = fresh_state(kind);
+        let is_list = state == LIST_MARK;
+        let inputs = match kind {
+            Kind::Compressor | Kind::Gate => vec![1, 2, 4, 8],
+            Kind::Synth | Kind::Sampler => Vec::new(),
+            _ => vec![1, 2],
+        };
+        let (magic, flags) = (if is_list { LIST_MAGIC } else { CHUNK_MAGIC }, [u32::from(!is_list), 0x0010_0000]);
+        let trailer = vec![0, 0, 0x10, 0, 0, 0];
+        let wrapper =
+            Wrapper { id: kind.id(), magic, inputs, outputs: vec![1, 2], flags, state, trailer, is_one_run: false };
+        let mut stock = Self::laid_out(kind, wrapper);
+        if kind != Kind::Eq {
+            stock.entries.iter().for_each(|entry| store(&mut stock.wrapper.state, entry, entry.default));
+        }
+        stock
+    }
+
+    /// Reads a plug-in's block. `None` if it is not a stock one.
+    pub fn read(block: &Block) -> Result<Option<Self>, StateError> {
+        let Some(kind) = Kind::of(block) else { return Ok(None) };
+        let wrapper = Wrapper::read(block)?;
+        let state = &wrapper.state;
+        let holds =
+            |count: usize, first: usize, size: usize| count <= MAX_GROUPS && state.len() >= first + size * count;
+        let is_known = match kind {
+            Kind::Eq => word(state, 0) == BAND_SIZE && holds(word(state, 4), FIRST_BAND, BAND_SIZE),
+            Kind::Delay => word(state, 12) == TAP_SIZE && holds(word(state, 8), FIRST_TAP, TAP_SIZE),
+            Kind::Limiter => state.len() >= 48,
+            Kind::Sampler => {
+                state.iter().position(|byte| *byte == 0).is_some_and(|end| state.len() > end + SAMPLER_MODE + 4)
+            }
+            Kind::Compressor | Kind::Gate | Kind::Reverb | Kind::Synth => state.starts_with(&LIST_MARK),
+        };
+        if is_known { Ok(Some(Self::laid_out(kind, wrapper))) } else { Err(StateError::UnknownLayout) }
+    }
+
+    fn laid_out(kind: Kind, wrapper: Wrapper) -> Self {
+        let mut stock = Self { kind, wrapper, entries: Vec::new() };
+        stock.lay_out();
+        stock
+    }
+
+    fn lay_out(&mut self) {
+        self.entries = match self.kind {
+            Kind::Eq => layout::eq(&self.bands()),
+            Kind::Delay => layout::delay(word(&self.wrapper.state, 8)),
+            Kind::Sampler => layout::sampler(self.path_length() + 1),
+            kind => layout::for_count(kind, 0),
+        };
+    }
+
+    /// Writes the state into the block that it was read from.
+    pub fn write(&self, block: &mut Block) {
+        self.wrapper.write(block);
+    }
+
+    /// A new `<VST` block with this state.
+    pub fn to_block(&self) -> Block {
+        let mut block = Block::new(self.kind.head());
+        self.write(&mut block);
+        block
+    }
+
+    /// Which plug-in it is.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Its pins and its state as bytes.
+    pub fn wrapper(&self) -> &Wrapper {
+        &self.wrapper
+    }
+
+    /// Its parameters in REAPER's order. ReaScript counts the host's Bypass, Wet and Delta after them.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = &Parameter> {
+        self.entries.iter().map(|entry| &entry.parameter)
+    }
+
+    /// The index of the parameter with REAPER's `name`.
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.parameters().position(|parameter| parameter.name == name)
+    }
+
+    /// A parameter's raw value.
+    pub fn raw(&self, index: usize) -> Option<f64> {
+        let entry = self.entries.get(index)?;
+        let bytes = self.wrapper.state.get(entry.offset..).unwrap_or_default();
+        let double = bytes.first_chunk().map(|bytes| f64::from_le_bytes(*bytes));
+        let stored = match entry.format {
+            Format::Single => bytes.first_chunk().map(|bytes| f32::from_le_bytes(*bytes).into()),
+            Format::Double(factor) => double.map(|value| value / factor),
+            Format::Natural => double.map(|value| entry.parameter.scale.raw(value)),
+        };
+        Some(stored.filter(|raw| raw.is_finite()).unwrap_or(entry.default))
+    }
+
+    /// A parameter's value in its own unit.
+    pub fn natural(&self, index: usize) -> Option<f64> {
+        Some(self.entries.get(index)?.parameter.scale.natural(self.raw(index)?))
+    }
+
+    /// Sets a parameter's raw value, held to its range. False if there is no such parameter or `raw` is no number.
+    pub fn set_raw(&mut self, index: usize, raw: f64) -> bool {
+        let Some(entry) = self.entries.get(index).filter(|_| raw.is_finite()) else { return false };
+        if self.raw(index) != Some(raw) {
+            let length = self.wrapper.state.len();
+            for lacking in self.entries.iter().take(index).filter(|earlier| earlier.offset + width(earlier) > length) {
+                store(&mut self.wrapper.state, lacking, lacking.default);
+            }
+            store(&mut self.wrapper.state, entry, raw.clamp(0.0, entry.parameter.max));
+        }
+        true
+    }
+
+    /// Sets a parameter in its own unit. See [`Stock::set_raw`].
+    pub fn set_natural(&mut self, index: usize, natural: f64) -> bool {
+        let raw = self.entries.get(index).map(|entry| entry.parameter.scale.raw(natural));
+        raw.is_some_and(|raw| self.set_raw(index, raw))
+    }
+
+    /// ReaEQ's bands. Band `n` has the parameters `3n` to `3n + 2`.
+    pub fn bands(&self) -> Vec<Band> {
+        let state = &self.wrapper.state;
+        let count = if self.kind == Kind::Eq { word(state, 4) } else { 0 };
+        let offsets = (0..count).map(|band| FIRST_BAND + BAND_SIZE * band);
+        offsets.map(|at| Band { code: word(state, at) as u32, enabled: word(state, at + 4) != 0 }).collect()
+    }
+
+    /// Changes one of ReaEQ's bands. False if there is no such band.
+    pub fn set_band(&mut self, index: usize, band: Band) -> bool {
+        let exists = index < self.bands().len();
+        if exists {
+            put(&mut self.wrapper.state, FIRST_BAND + BAND_SIZE * index, &words(&[band.code, band.enabled.into()]));
+            self.lay_out();
+        }
+        exists
+    }
+
+    /// Whether ReaLimit watches the peaks between samples.
+    pub fn true_peak(&self) -> Option<bool> {
+        (self.kind == Kind::Limiter).then(|| word(&self.wrapper.state, LIMITER_FLAGS) & 1 == 1)
+    }
+
+    /// Sets [`Stock::true_peak`]. False for another plug-in.
+    pub fn set_true_peak(&mut self, on: bool) -> bool {
+        let flags = self.wrapper.state.get_mut(LIMITER_FLAGS).filter(|_| self.kind == Kind::Limiter);
+        flags.map(|flags| *flags = *flags & !1 | u8::from(on)).is_some()
+    }
+
+    /// ReaSamplOmatic5000's file as stored: empty, absolute, or from the project's folder.
+    pub fn sample_path(&self) -> Option<Cow<'_, str>> {
+        (self.kind == Kind::Sampler).then(|| String::from_utf8_lossy(&self.wrapper.state[..self.path_length()]))
+    }
+
+    /// Sets [`Stock::sample_path`]. False for another plug-in, or a path with a NUL.
+    pub fn set_sample_path(&mut self, path: &str) -> bool {
+        let fits = self.kind == Kind::Sampler && !path.contains('\0');
+        if fits {
+            self.wrapper.state.splice(..self.path_length(), path.bytes());
+            self.lay_out();
+        }
+        fits
+    }
+
+    /// ReaSamplOmatic5000's mode.
+    pub fn sampler_mode(&self) -> Option<SamplerMode> {
+        let code =
+            (self.kind == Kind::Sampler).then(|| word(&self.wrapper.state, self.path_length() + 1 + SAMPLER_MODE))?;
+        SamplerMode::ALL.get(code).map(|(mode, _)| *mode)
+    }
+
+    /// Sets [`Stock::sampler_mode`]. False for another plug-in.
+    pub fn set_sampler_mode(&mut self, mode: SamplerMode) -> bool {
+        if self.kind == Kind::Sampler {
+            let offset = self.path_length() + 1 + SAMPLER_MODE;
+            put(&mut self.wrapper.state, offset, &words(&[mode as u32]));
+        }
+        self.kind == Kind::Sampler
+    }
+
+    fn path_length(&self) -> usize {
+        self.wrapper.state.iter().position(|byte| *byte == 0).unwrap_or_default()
+    }
+}
+
+/// What a new state holds beside its parameters. ReaEQ's is whole, since each band has its own defaults.
+fn fresh_state(kind: Kind) -> Vec<u8> {
+    match kind {
+        Kind::Eq => {
+            let bands =
+                [(0, 1, 100.0, 0.8), (8, 1, 300.0, 2.0), (8, 1, 1000.0, 2.0), (1, 1, 5000.0, 0.8), (4, 0, 100.0, 2.0)];
+            let mut state = words(&[BAND_SIZE as u32, bands.len() as u32]);
+            for (code, enabled, hz, octaves) in bands {
+                state.extend(
+                    [words(&[code, enabled]), [hz, 1.0, octaves].map(f64::to_le_bytes).concat(), vec![1]].concat(),
+                );
+            }
+            let window = [0, 764, 599, 2];
+            [state, words(&[1, 1]), 1f64.to_le_bytes().to_vec(), words(&window)].concat()
+        }
+        Kind::Limiter => words(&[3, 0, 0, 0, 0, 0, 2]),
+        Kind::Delay => words(&[0, 0, 1, TAP_SIZE as u32, 2]),
+        Kind::Sampler => {
+            let mut state = Vec::new();
+            put(&mut state, 1 + SAMPLER_MODE, &words(&[SamplerMode::Sample as u32]));
+            let (cache_megabytes, default_resampling) = (64, u32::MAX);
+            put(
+                &mut state,
+                1 + 140,
+                &[&1f64.to_le_bytes()[..], &words(&[cache_megabytes, 0, 0, default_resampling])].concat(),
+            );
+            state
+        }
+        Kind::Compressor | Kind::Gate | Kind::Reverb | Kind::Synth => LIST_MARK.to_vec(),
+    }
+}
+
+/// The `u32` at `offset`, or 0 past the end.
+fn word(state: &[u8], offset: usize) -> usize {
+    state.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize)
+}
+
+fn words(values: &[u32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn width(entry: &Entry) -> usize {
+    if matches!(entry.format, Format::Single) { 4 } else { 8 }
+}
+
+fn store(state: &mut Vec<u8>, entry: &Entry, raw: f64) {
+    match entry.format {
+        Format::Single => put(state, entry.offset, &(raw as f32).to_le_bytes()),
+        Format::Double(factor) => put(state, entry.offset, &(raw * factor).to_le_bytes()),
+        Format::Natural => put(state, entry.offset, &entry.parameter.scale.natural(raw).to_le_bytes()),
+    }
+}
+
+fn put(state: &mut Vec<u8>, offset: usize, bytes: &[u8]) {
+    let end = offset + bytes.len();
+    state.resize(state.len().max(end), 0);
+    state[offset..end].copy_from_slice(bytes);
+}
