@@ -15,6 +15,7 @@ pub mod marker;
 mod media_path;
 pub mod midi;
 mod parse;
+pub mod ripple;
 pub mod tempo;
 pub mod tempo_edit;
 mod timebase;

@@ -2,7 +2,7 @@
 //!
 //! A marker is one `MARKER` line. A region is two with one number, and its render matrix may stand between them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{Block, Line, Node, new_guid};
 
@@ -64,6 +64,13 @@ pub fn insert(project: &mut Block, marker: &Marker) {
     write_color(&mut first, marker.color);
     let nodes = [Some(first), marker.end.map(|end| end_line(marker.number, end))];
     place(project, marker.start, nodes.into_iter().flatten().map(Node::from).collect());
+}
+
+/// Takes out several markers and regions that one [`read`] gave.
+pub fn remove_all(project: &mut Block, markers: &[StoredMarker]) {
+    let doomed: HashSet<_> = markers.iter().flat_map(|stored| stored.positions(project)).collect();
+    let mut positions = 0..;
+    project.children_mut().retain(|_| positions.next().is_some_and(|position| !doomed.contains(&position)));
 }
 
 fn end_line(number: i64, end: f64) -> Line {

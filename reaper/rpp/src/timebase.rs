@@ -3,15 +3,12 @@
 //! The project, a track or an item may set a timebase; the nearest setting counts. Markers, the time selection and
 //! the master's envelopes follow the project's, and a track's envelopes the track's.
 
+use crate::item::{Item, LENGTH, POSITION, Source, TIMEBASE, TakeMut, TakeValue};
 use crate::marker::{self, Marker};
 use crate::tempo::{ENVELOPE_TAG, TempoMap};
 use crate::{Block, Field, Line, Node};
 
 const PROJECT_TIMEBASE: Field = Field::new("TIMELOCKMODE 1", 1);
-const OWN_TIMEBASE: Field = Field::new("BEAT -1", 1);
-const POSITION: Field = Field::new("POSITION 0", 1);
-const LENGTH: Field = Field::new("LENGTH 0", 1);
-const PLAY_RATE: Field = Field::new("PLAYRATE 1 1 0 -1 0 0.0025", 1);
 /// A move smaller than this, in seconds, is rounding: its line is left as it is.
 const UNMOVED: f64 = 1e-9;
 
@@ -52,13 +49,13 @@ pub(crate) fn follow_tempo(project: &mut Block, old: &TempoMap, new: &TempoMap) 
     }
     for position in project.member_positions().to_vec() {
         let Some(track) = project.block_at_mut(position) else { continue };
-        let timebase = Timebase::of(track, OWN_TIMEBASE, timebase);
+        let timebase = Timebase::of(track, TIMEBASE, timebase);
         if timebase != Timebase::Time {
             edit_envelopes(track, &mut |envelope| move_envelope(envelope, &moved));
         }
         for position in track.member_positions().to_vec() {
             let Some(item) = track.block_at(position) else { continue };
-            let (start, timebase) = (item.get(POSITION), Timebase::of(item, OWN_TIMEBASE, timebase));
+            let (start, timebase) = (item.get(POSITION), Timebase::of(item, TIMEBASE, timebase));
             let end = start + item.get(LENGTH);
             if timebase != Timebase::Time
                 && (moved(start), moved(end)) != (start, end)
@@ -72,12 +69,14 @@ pub(crate) fn follow_tempo(project: &mut Block, old: &TempoMap, new: &TempoMap) 
 
 /// Calls `edit` for each envelope of a track or of the master that has points or automation items.
 pub(crate) fn edit_envelopes(owner: &mut Block, edit: &mut dyn FnMut(&mut Block)) {
-    for position in 0..owner.children().len() {
-        if owner.block_at(position).is_some_and(holds_automation)
-            && let Some(block) = owner.block_at_mut(position)
-        {
-            if block.children().iter().any(is_automation) { edit(block) } else { edit_envelopes(block, edit) }
-        }
+    (0..owner.children().len()).for_each(|position| edit_envelopes_at(owner, position, edit));
+}
+
+fn edit_envelopes_at(owner: &mut Block, position: usize, edit: &mut dyn FnMut(&mut Block)) {
+    if owner.block_at(position).is_some_and(holds_automation)
+        && let Some(block) = owner.block_at_mut(position)
+    {
+        if block.children().iter().any(is_automation) { edit(block) } else { edit_envelopes(block, edit) }
     }
 }
 
@@ -124,8 +123,7 @@ fn stretch(length: f64, changed: impl Fn(f64) -> f64) -> f64 {
 
 /// Whether a source is MIDI that plays at the project's tempo.
 fn follows_beats(source: &Block) -> bool {
-    source.head().field(1).is_some_and(|kind| kind.starts_with(b"MIDI"))
-        && source.line("IGNTEMPO").and_then(|line| line.integer(1)) != Some(1)
+    Source(source).is_midi() && source.line("IGNTEMPO").and_then(|line| line.integer(1)) != Some(1)
 }
 
 fn move_item(item: &mut Block, timebase: Timebase, start: f64, end: f64) {
@@ -137,25 +135,24 @@ fn move_item(item: &mut Block, timebase: Timebase, start: f64, end: f64) {
     }
     edit_lines(item, &["LENGTH", "SNAPOFFS"], |line| map_fields(line, &[1], |seconds| seconds * stretch));
     edit_lines(item, &["FADEIN", "FADEOUT"], |line| map_fields(line, &[2, 3], |seconds| seconds * stretch));
-    let mut takes = Vec::new();
-    for children in item.children().split(|child| child.head().is("TAKE")) {
-        let mut take = children.iter().cloned().fold(Block::new(Line::new("<TAKE")), Block::with);
-        stretch_take(&mut take, stretch);
-        takes.push(std::mem::take(take.children_mut()));
+    for index in 0..Item(item).takes().count() {
+        stretch_take(item, index, stretch);
     }
-    let separators: Vec<_> = item.children().iter().filter(|child| child.head().is("TAKE")).cloned().collect();
-    let mut separators = separators.into_iter();
-    *item.children_mut() = takes.into_iter().flat_map(|take| take.into_iter().chain(separators.next())).collect();
 }
 
 /// MIDI is timed in beats and only its seconds change. Anything else plays at another rate.
-fn stretch_take(take: &mut Block, stretch: f64) {
-    match take.block("SOURCE").map(follows_beats) {
+fn stretch_take(item: &mut Block, index: usize, stretch: f64) {
+    let Some(mut take) = TakeMut::new(item, index) else { return };
+    let view = take.view();
+    let (children, rate, offset) = (view.range(), view.rate(), view.get(TakeValue::StartOffset));
+    match view.block("SOURCE").map(follows_beats) {
         Some(true) => {
-            edit_lines(take, &["SOFFS"], |line| map_fields(line, &[1], |seconds| seconds * stretch));
-            edit_envelopes(take, &mut |envelope| move_envelope(envelope, &|seconds| seconds * stretch));
+            take.set(TakeValue::StartOffset, offset * stretch);
+            for position in children {
+                edit_envelopes_at(item, position, &mut |envelope| move_envelope(envelope, &|time| time * stretch));
+            }
         }
-        Some(false) => take.set(PLAY_RATE, take.get(PLAY_RATE) / stretch, &["PLAYRATE", "CHANMODE", "GUID", "<SOURCE"]),
+        Some(false) => take.set(TakeValue::Rate, rate / stretch),
         None => {}
     }
 }

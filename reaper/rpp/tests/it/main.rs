@@ -9,5 +9,6 @@ mod midi;
 mod properties;
 mod reading;
 mod real_projects;
+mod ripple;
 mod tempo_changes;
 mod timeline;
