@@ -57,34 +57,96 @@ pub fn read(project: &Block) -> Vec<StoredMarker> {
     found
 }
 
-/// Adds a marker or region with a new GUID, among the others by its start.
-pub fn insert(project: &mut Block, marker: &Marker) {
-    let mut first = Line::new(KEY).with(marker.number).with(marker.start).with(marker.name.as_str());
-    first = first.with(marker.is_region()).with(0).with(1).with("R").with(new_guid().as_str()).with(0);
-    write_color(&mut first, marker.color);
-    let nodes = [Some(first), marker.end.map(|end| end_line(marker.number, end))];
-    place(project, marker.start, nodes.into_iter().flatten().map(Node::from).collect());
+/// A project's markers and regions, kept in step with its lines through many edits so that it is read only once.
+#[derive(Clone, Debug)]
+pub struct MarkerList(Vec<StoredMarker>);
+
+impl MarkerList {
+    /// See [`read`].
+    pub fn read(project: &Block) -> Self {
+        Self(read(project))
+    }
+
+    /// The markers and regions, by start.
+    pub fn all(&self) -> &[StoredMarker] {
+        &self.0
+    }
+
+    /// The index of the first marker, or region, with `number`.
+    pub fn find(&self, number: i64, is_region: bool) -> Option<usize> {
+        self.0.iter().position(|stored| stored.marker.number == number && stored.marker.is_region() == is_region)
+    }
+
+    /// The lowest number from 1 that no marker, or no region, has.
+    pub fn free_number(&self, is_region: bool) -> i64 {
+        let mut taken = vec![false; self.0.len()];
+        for stored in self.0.iter().filter(|stored| stored.marker.is_region() == is_region) {
+            if let Some(slot) = usize::try_from(stored.marker.number - 1).ok().and_then(|index| taken.get_mut(index)) {
+                *slot = true;
+            }
+        }
+        taken.iter().take_while(|taken| **taken).count() as i64 + 1
+    }
+
+    /// Adds a marker or region with a new GUID.
+    pub fn insert(&mut self, project: &mut Block, marker: &Marker) {
+        let mut first = Line::new(KEY).with(marker.number).with(marker.start).with(marker.name.as_str());
+        first = first.with(marker.is_region()).with(0).with(1).with("R").with(new_guid().as_str()).with(0);
+        write_color(&mut first, marker.color);
+        let last = marker.end.map(|end| Line::new(KEY).with(marker.number).with(end).with("").with(FLAG_REGION));
+        self.place(project, [Some(first), last].into_iter().flatten().map(Node::from).collect());
+    }
+
+    /// Changes the one at `index`, and moves its lines if it has a new start.
+    pub fn update(&mut self, project: &mut Block, index: usize, changed: &Marker) {
+        let Some(stored) = self.0.get_mut(index) else { return };
+        stored.write(project, changed);
+        if changed.start != stored.marker.start {
+            let nodes = self.remove(project, index);
+            self.place(project, nodes);
+        } else if let Some(line) = project.children().get(stored.first_line) {
+            stored.marker = Marker { end: changed.end, ..Marker::read(line.head()) };
+        }
+    }
+
+    /// Takes out the lines and the render matrix of the one at `index`, and gives them.
+    pub fn remove(&mut self, project: &mut Block, index: usize) -> Vec<Node> {
+        let Some(positions) = self.0.get(index).map(|stored| stored.positions(project)) else { return Vec::new() };
+        self.0.remove(index);
+        self.shift(|line| line - positions.partition_point(|removed| *removed < line));
+        let mut nodes: Vec<_> = positions.iter().rev().map(|at| project.children_mut().remove(*at)).collect();
+        nodes.reverse();
+        nodes
+    }
+
+    fn place(&mut self, project: &mut Block, nodes: Vec<Node>) {
+        let Some((first, last)) = nodes.first().zip(nodes.last()) else { return };
+        let (marker, guid) = (Marker::read(first.head()), first.head().text(8).map(Into::into));
+        let marker = Marker { end: marker.end.and(last.head().number(2)), ..marker };
+        let index = self.0.partition_point(|other| other.marker.start <= marker.start);
+        let after_last = || self.0.iter().map(|other| other.end_line.unwrap_or(other.first_line) + 1).max();
+        let follows = |child: &Node| ["<PROJBAY", "<TRACK", "<EXTENSIONS"].iter().any(|key| child.head().is(key));
+        let first_line = self.0.get(index).map(|next| next.first_line).or_else(after_last);
+        let first_line = first_line.or_else(|| project.children().iter().position(follows));
+        let (first_line, count) = (first_line.unwrap_or(project.children().len()), nodes.len());
+        self.shift(|line| if line >= first_line { line + count } else { line });
+        let end_line = (count > 1).then_some(first_line + count - 1);
+        self.0.insert(index, StoredMarker { marker, guid, first_line, end_line });
+        project.children_mut().splice(first_line..first_line, nodes);
+    }
+
+    fn shift(&mut self, moved: impl Fn(usize) -> usize) {
+        for stored in &mut self.0 {
+            (stored.first_line, stored.end_line) = (moved(stored.first_line), stored.end_line.map(&moved));
+        }
+    }
 }
 
 /// Takes out several markers and regions that one [`read`] gave.
-pub fn remove_all(project: &mut Block, markers: &[StoredMarker]) {
+pub(crate) fn remove_all(project: &mut Block, markers: &[StoredMarker]) {
     let doomed: HashSet<_> = markers.iter().flat_map(|stored| stored.positions(project)).collect();
     let mut positions = 0..;
     project.children_mut().retain(|_| positions.next().is_some_and(|position| !doomed.contains(&position)));
-}
-
-fn end_line(number: i64, end: f64) -> Line {
-    Line::new(KEY).with(number).with(end).with("").with(FLAG_REGION)
-}
-
-fn place(project: &mut Block, start: f64, nodes: Vec<Node>) {
-    let others = read(project);
-    let next = others.iter().find(|other| other.marker.start > start).map(|other| other.first_line);
-    let after_last = others.iter().map(|other| other.end_line.unwrap_or(other.first_line) + 1).max();
-    let follows_markers = |child: &Node| ["<PROJBAY", "<TRACK", "<EXTENSIONS"].iter().any(|key| child.head().is(key));
-    let position = next.or(after_last).or_else(|| project.children().iter().position(follows_markers));
-    let position = position.unwrap_or(project.children().len());
-    project.children_mut().splice(position..position, nodes);
 }
 
 fn write_color(line: &mut Line, color: Option<[u8; 3]>) {
@@ -123,7 +185,7 @@ impl Marker {
 
 impl StoredMarker {
     /// Changes the fields that differ from `changed`, and moves no line. A marker stays a marker, and a region a region.
-    pub fn write(&self, project: &mut Block, changed: &Marker) {
+    pub(crate) fn write(&self, project: &mut Block, changed: &Marker) {
         let old = &self.marker;
         if let Some(line) = project.line_at_mut(self.first_line) {
             if changed.start != old.start {
@@ -150,23 +212,6 @@ impl StoredMarker {
                 }
             }
         }
-    }
-
-    /// [`StoredMarker::write`], and then moves its lines to their place among the others.
-    pub fn update(&self, project: &mut Block, changed: &Marker) {
-        self.write(project, changed);
-        if changed.start != self.marker.start {
-            let nodes = self.remove(project);
-            place(project, changed.start, nodes);
-        }
-    }
-
-    /// Takes out its lines and its render matrix, and gives them.
-    pub fn remove(&self, project: &mut Block) -> Vec<Node> {
-        let positions = self.positions(project);
-        let mut nodes: Vec<_> = positions.into_iter().rev().map(|at| project.children_mut().remove(at)).collect();
-        nodes.reverse();
-        nodes
     }
 
     fn positions(&self, project: &Block) -> Vec<usize> {

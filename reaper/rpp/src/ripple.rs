@@ -1,13 +1,13 @@
 //! Cutting a stretch of time out of the whole project, and closing the gap.
 
 use crate::envelope::{self, Envelope, Point, Shape};
-use crate::item::{self, FADE_IN, FADE_OUT, FadeFields, Item};
+use crate::item::{self, FADE_IN, FADE_OUT, Item};
 use crate::marker::{self, Marker};
-use crate::midi::{self, Pools};
+use crate::midi::Pools;
 use crate::tempo::{TempoMap, TempoPoint};
 use crate::tempo_edit::write_points;
 use crate::timebase::{edit_envelopes, edit_lines, map_fields};
-use crate::{Block, GuidRenewal, Node};
+use crate::{Block, Node};
 
 /// An overlap shorter than this, in seconds, is rounding.
 const SLIVER: f64 = 1e-8;
@@ -41,9 +41,8 @@ impl Cut {
         let tempo = TempoMap::read(project);
         let pools = Pools::used_by(project, project);
         for position in project.member_positions().to_vec() {
-            let items = project.block_at(position).map(|track| self.cut_items(project, track, &tempo));
-            if let Some((track, children)) = project.block_at_mut(position).zip(items) {
-                *track.children_mut() = children;
+            if let Some(track) = project.block_at_mut(position) {
+                self.cut_items(track, &tempo);
                 edit_envelopes(track, &mut |envelope| self.cut_envelope(envelope));
             }
         }
@@ -53,53 +52,48 @@ impl Cut {
         self.cut_tempo_map(project, &tempo);
     }
 
-    /// The track's children after the cut.
-    fn cut_items(self, project: &Block, track: &Block, tempo: &TempoMap) -> Vec<Node> {
+    fn cut_items(self, track: &mut Block, tempo: &TempoMap) {
         let mut children = Vec::with_capacity(track.children().len() + 1);
+        // The far parts of split items wait here for their place in order of time.
         let mut tails = Vec::new();
-        for child in track.children() {
+        for child in std::mem::take(track.children_mut()) {
             let old = child.as_block().filter(|block| block.is("ITEM")).map(Item);
             let Some(old) = old.filter(|old| old.end() > self.start + SLIVER) else {
-                children.push(child.clone());
+                children.push(child);
                 continue;
             };
+            let mut block = old.0.clone();
             if old.position() < self.start - SLIVER {
-                children.push(self.head(old).into());
-                if old.end() > self.end + SLIVER {
-                    let mut copy = old.0.copy();
-                    midi::fill_pools(project, &mut copy);
-                    GuidRenewal::default().apply(&mut copy);
-                    midi::unpool(&mut copy);
-                    tails.push(self.tail(copy, tempo).into());
-                }
-            } else if !self.swallows(old.position(), old.end()) {
+                let rest = item::split(&mut block, self.start, tempo);
+                tails.extend(rest.and_then(|rest| self.tail(rest, tempo)));
+                children.push(block.into());
+            } else {
                 children.append(&mut tails);
-                children.push(self.tail(old.0.clone(), tempo).into());
+                children.extend(self.tail(block, tempo));
             }
         }
         let after_items = children.iter().rposition(|child| child.head().is("<ITEM")).map_or(0, |last| last + 1);
         children.splice(after_items..after_items, tails);
-        children
+        *track.children_mut() = children;
     }
 
-    /// What is left of an item before the cut.
-    fn head(self, old: Item<'_>) -> Block {
-        let mut head = old.0.clone();
-        resize(&mut head, self.start - old.position(), FADE_OUT, FADE_IN);
-        head
-    }
-
-    /// What is left of an item after the cut, in its new place.
-    fn tail(self, mut tail: Block, tempo: &TempoMap) -> Block {
-        let (start, end) = (Item(&tail).position(), Item(&tail).end());
+    /// What is left of an item that starts in or after the cut, in its new place.
+    fn tail(self, mut tail: Block, tempo: &TempoMap) -> Option<Node> {
+        let start = Item(&tail).position();
+        if self.swallows(start, Item(&tail).end()) {
+            return None;
+        }
         if start < self.end - SLIVER {
+            // The item keeps its identity; only its content comes from the far side.
+            let rest = item::split(&mut tail.clone(), self.end, tempo)?;
             item::advance_takes(&mut tail, self.end, tempo);
-            let snap_offset = tail.get(item::SNAP_OFFSET) - (self.end - start);
-            item::set(&mut tail, item::SNAP_OFFSET, snap_offset.max(0.0));
-            resize(&mut tail, end - self.end, FADE_IN, FADE_OUT);
+            let fades = [FADE_IN, FADE_OUT].into_iter().flat_map(|fade| [fade.length, fade.automatic_length]);
+            for field in fades.chain([item::LENGTH, item::SNAP_OFFSET]) {
+                item::set(&mut tail, field, rest.get(field));
+            }
         }
         item::set(&mut tail, item::POSITION, self.moved(start.max(self.end)));
-        tail
+        Some(tail.into())
     }
 
     fn cut_envelope(self, block: &mut Block) {
@@ -185,15 +179,5 @@ impl Cut {
         points.extend((first_after..).map(Some).zip(later));
         let new = points.iter().map(|(_, point)| *point).collect();
         write_points(project, &points, &TempoMap::new(old.bpm_at(0.0), old.signature_at(0.0), new));
-    }
-}
-
-/// Shortens an item. The edge that was cut has no fade, and the other fade must still fit.
-fn resize(block: &mut Block, length: f64, cut_edge: FadeFields, other_edge: FadeFields) {
-    item::set(block, item::LENGTH, length);
-    for (fade, longest) in [(cut_edge, 0.0), (other_edge, length)] {
-        for field in [fade.length, fade.automatic_length] {
-            item::set(block, field, block.get(field).min(longest));
-        }
     }
 }

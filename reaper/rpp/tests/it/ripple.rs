@@ -12,7 +12,8 @@ fn check(before: &str, after: &str) {
 
 /// Each item is its position, length and offset.
 fn track(items: &[[f64; 3]]) -> String {
-    let item = |[position, length, offset]: &[f64; 3]| format!("<ITEM;POSITION {position};LENGTH {length};SOFFS {offset};>;");
+    let item =
+        |[position, length, offset]: &[f64; 3]| format!("<ITEM;POSITION {position};LENGTH {length};SOFFS {offset};>;");
     format!("<TRACK;{}>", items.iter().map(item).collect::<String>())
 }
 
