@@ -20,6 +20,11 @@ pub struct Document {
 }
 
 impl Document {
+    /// A file that holds `root`, with the CRLF line ends that REAPER writes on every system.
+    pub fn new(root: Block) -> Self {
+        Self { prologue: Bytes::new(), root: Arc::new(root), epilogue: Bytes::new(), newline: b"\r\n" }
+    }
+
     /// Reads a project.
     pub fn parse(bytes: impl Into<Bytes>) -> Result<Self, ParseError> {
         let mut bytes: Bytes = bytes.into();

@@ -15,11 +15,13 @@ pub mod marker;
 mod media_path;
 pub mod midi;
 mod parse;
+pub mod project;
 pub mod ripple;
 pub mod tempo;
 pub mod tempo_edit;
 mod timebase;
 mod token;
+pub mod track;
 
 pub use block::{Block, BlockId, Field, Node};
 pub use document::Document;
