@@ -1,1 +1,0 @@
-//! Reads and edits PowerPoint decks in place.

@@ -1,0 +1,121 @@
+//! One call of a tool, as the tool, its services and the decorators see it.
+
+use std::sync::{Arc, Mutex};
+
+use tokio_util::sync::CancellationToken;
+
+use crate::lanes::Held;
+use crate::progress::Reporter;
+use crate::{Access, Object, Output, Registry, Result, Service, Tool, ToolError, lock};
+
+/// The call in progress. A tool takes it as `call: &Call`; a clone can go to another thread.
+#[derive(Clone)]
+pub struct Call {
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) caller: Caller,
+}
+
+pub(crate) struct Identity {
+    pub(crate) registry: Registry,
+    pub(crate) tool_name: String,
+    pub(crate) correlation_id: String,
+    pub(crate) held: Held,
+    pub(crate) faults: Mutex<Vec<String>>,
+}
+
+/// What a nested call inherits.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    pub(crate) cancellation: CancellationToken,
+    pub(crate) reporter: Option<Arc<Reporter>>,
+    pub(crate) depth: usize,
+}
+
+impl Call {
+    /// The name that the caller asked for.
+    pub fn tool_name(&self) -> &str {
+        &self.identity.tool_name
+    }
+
+    /// The tool of that name; an error if it is unknown or filtered out.
+    pub fn tool(&self) -> Result<&Tool> {
+        self.registry().find(self.tool_name())
+    }
+
+    /// What the tool does to the user's work.
+    pub fn access(&self) -> Access {
+        self.tool().map_or(Access::Read, |tool| tool.spec.access)
+    }
+
+    /// The key of this call's row in the log.
+    pub fn correlation_id(&self) -> &str {
+        &self.identity.correlation_id
+    }
+
+    /// Keeps the detail of a fault that does not fail the call, for its row in the log.
+    pub fn record_fault(&self, detail: String) {
+        lock(&self.identity.faults).push(detail);
+    }
+
+    /// What [`record_fault`](Self::record_fault) has kept.
+    pub fn faults(&self) -> Vec<String> {
+        lock(&self.identity.faults).clone()
+    }
+
+    /// Whether another tool made this call, with [`dispatch`](Self::dispatch).
+    pub fn is_nested(&self) -> bool {
+        self.caller.depth > 0
+    }
+
+    /// The tools that this server offers.
+    pub fn registry(&self) -> &Registry {
+        &self.identity.registry
+    }
+
+    /// A service, without its lane or its `around`. A tool takes `&MyService` instead.
+    pub fn service<S: Service>(&self) -> Result<Arc<S>> {
+        self.registry().services().get()
+    }
+
+    /// Tells the caller how far the work has come. Cheap enough for an inner loop.
+    pub fn progress(&self, done: f64, total: f64, message: &str) {
+        if let Some(reporter) = &self.caller.reporter {
+            reporter.report(done, total, message);
+        }
+    }
+
+    /// The same call, for a part of the work whose own progress would mislead.
+    #[must_use]
+    pub fn without_progress(&self) -> Self {
+        Self { identity: self.identity.clone(), caller: Caller { reporter: None, ..self.caller.clone() } }
+    }
+
+    /// Whether the caller has withdrawn the call.
+    pub fn is_cancelled(&self) -> bool {
+        self.caller.cancellation.is_cancelled()
+    }
+
+    /// Fails if the caller has withdrawn the call. Nothing else stops a tool, so long work asks
+    /// wherever stopping is safe.
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.is_cancelled() { Err(ToolError::cancelled("The caller cancelled the call.")) } else { Ok(()) }
+    }
+
+    /// Waits until the caller withdraws the call.
+    pub async fn cancelled(&self) {
+        self.caller.cancellation.cancelled().await;
+    }
+
+    /// Checks that a tool is on offer and would accept these arguments, without running it.
+    pub fn validate(&self, tool_name: &str, arguments: &Object) -> Result<()> {
+        self.registry().find(tool_name)?.validate(arguments.clone())
+    }
+
+    /// Calls another tool through the filters and the whole chain. It shares this call's lanes,
+    /// progress and cancellation, and has its own row in the log.
+    pub async fn dispatch(&self, tool_name: &str, arguments: Object) -> Result<Output> {
+        let caller = Caller { depth: self.caller.depth + 1, ..self.caller.clone() };
+        let reply = self.registry().start(tool_name, arguments, caller, &self.identity.held);
+        reply.await.map_err(|failure| failure.error)
+    }
+}

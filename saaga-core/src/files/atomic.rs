@@ -1,0 +1,65 @@
+//! Writes that leave either the old file or the new one, never a part.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::{Result, ToolError};
+
+/// Replaces or creates `target` with `bytes`, in one step.
+pub fn write_atomically(target: &Path, bytes: &[u8]) -> Result<()> {
+    let mut staged = StagedFile::beside(target)?;
+    staged.file().write_all(bytes).map_err(|error| ToolError::io("write", target, error))?;
+    staged.commit()
+}
+
+/// A file being written beside its target. Dropped without [`commit`](Self::commit), it leaves no trace.
+#[derive(Debug)]
+pub struct StagedFile {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+impl StagedFile {
+    /// Starts an empty file in the target's folder, which is made if it is missing.
+    pub fn beside(target: &Path) -> Result<Self> {
+        // A rename would replace a read-only file without complaint.
+        if fs::metadata(target).is_ok_and(|old| old.permissions().readonly()) {
+            let target = target.display();
+            return Err(ToolError::file(format!("{target} is read-only. Make it writable or choose another name.")));
+        }
+        let temporary = create_beside(target).map_err(|error| ToolError::io("write", target, error))?;
+        Ok(Self { temporary, target: target.to_owned() })
+    }
+
+    /// The open file, to write and seek in.
+    pub fn file(&mut self) -> &mut File {
+        self.temporary.as_file_mut()
+    }
+
+    /// Where the file is until it is committed.
+    pub fn path(&self) -> &Path {
+        self.temporary.path()
+    }
+
+    /// Flushes the file to disk and renames it over the target.
+    pub fn commit(self) -> Result<()> {
+        let Self { temporary, target } = self;
+        let renamed = temporary.as_file().sync_all().and_then(|()| Ok(temporary.persist(&target)?));
+        renamed.map(drop).map_err(|error| ToolError::io("write", &target, error))
+    }
+}
+
+fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)?;
+    // Opened by hand so that a new file gets the user's usual mode, not a temporary file's private one.
+    let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+    let temporary = tempfile::Builder::new().prefix(".saaga-").suffix(".tmp").make_in(folder, create)?;
+    if let Ok(old) = fs::metadata(target) {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(temporary)
+}

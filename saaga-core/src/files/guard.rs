@@ -1,0 +1,220 @@
+//! The one check that every path passes.
+
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::{Result, Service, Services, Settings, ToolError};
+
+const MAX_PATH_CHARS: usize = 4096;
+
+/// A class of file that a tool reads or writes.
+#[derive(Clone, Copy, Debug)]
+pub struct FileKind {
+    /// For messages, with its article: "a REAPER project".
+    pub name: &'static str,
+    /// Without the dot; letter case does not matter.
+    pub extensions: &'static [&'static str],
+    /// The largest file that is read.
+    pub max_bytes: u64,
+}
+
+impl FileKind {
+    /// Whether a path has one of its extensions.
+    pub fn matches(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|own| self.extensions.iter().any(|allowed| own.eq_ignore_ascii_case(allowed)))
+    }
+
+    fn check_extension(&self, path: &Path) -> Result<()> {
+        if self.matches(path) {
+            return Ok(());
+        }
+        let (path, name, extensions) = (path.display(), self.name, self.extensions.join(", ."));
+        Err(ToolError::invalid(format!("{path} is not named like {name}: the name must end in .{extensions}.")))
+    }
+
+    fn check_readable(&self, path: &Path) -> Result<()> {
+        self.check_extension(path)?;
+        let metadata = fs::metadata(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => ToolError::not_found(format!("No file {}. Check the path.", path.display())),
+            _ => ToolError::io("read", path, error),
+        })?;
+        if !metadata.is_file() {
+            return Err(not_a_file(path));
+        }
+        if metadata.len() > self.max_bytes {
+            let (path, bytes, name, max) = (path.display(), metadata.len(), self.name, self.max_bytes);
+            return Err(ToolError::limit(format!("{path} has {bytes} bytes; the limit for {name} is {max}.")));
+        }
+        Ok(())
+    }
+}
+
+/// Keeps tools to the workspace. Each check returns the full path, with links followed: use that one.
+#[derive(Clone, Debug)]
+pub struct PathGuard {
+    folders: Vec<PathBuf>,
+    /// Whether the user named the folders, which confines a project's media too.
+    confined: bool,
+    /// Readable, so that a backup or a recovery file can be opened.
+    data_dir: Option<PathBuf>,
+}
+
+impl Service for PathGuard {
+    fn build(services: &Services) -> Result<Self> {
+        Self::new(&[], None, &services.get::<Settings>()?.data_dir)
+    }
+}
+
+impl PathGuard {
+    /// A guard for the `workspaces`. With none, it allows the home, working and temporary folders
+    /// and the folder of `project`.
+    pub fn new(workspaces: &[PathBuf], project: Option<&Path>, data_dir: &Path) -> Result<Self> {
+        let confined = !workspaces.is_empty();
+        let folders = if confined {
+            workspaces.iter().map(|folder| workspace(folder)).collect::<Result<_>>()?
+        } else {
+            default_folders(project)
+        };
+        Ok(Self { folders, confined, data_dir: Self::resolve(data_dir).ok() })
+    }
+
+    /// The folders that tools may use.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
+    /// Checks an argument that names a file to read.
+    pub fn input(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
+        let path = resolve_argument(path.as_ref())?;
+        if !self.data_dir.as_ref().is_some_and(|data_dir| path.starts_with(data_dir)) {
+            self.check_inside(&path)?;
+        }
+        kind.check_readable(&path)?;
+        Ok(path)
+    }
+
+    /// Checks an argument that names a file to write. Neither it nor its folder need exist.
+    pub fn output(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
+        let path = resolve_argument(path.as_ref())?;
+        self.check_inside(&path)?;
+        kind.check_extension(&path)?;
+        if path.exists() && !path.is_file() {
+            return Err(not_a_file(&path));
+        }
+        Ok(path)
+    }
+
+    /// Like [`output`](Self::output), for a tool whose argument `overwrite` must be set to replace a file.
+    pub fn new_output(&self, path: impl AsRef<Path>, kind: &FileKind, overwrite: bool) -> Result<PathBuf> {
+        let path = self.output(path, kind)?;
+        if !overwrite && path.exists() {
+            let path = path.display();
+            return Err(ToolError::conflict(format!("{path} exists. Choose another name, or set `overwrite`.")));
+        }
+        Ok(path)
+    }
+
+    /// Checks an argument that names a folder, which need not exist.
+    pub fn folder(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
+        let path = resolve_argument(path.as_ref())?;
+        self.check_inside(&path)?;
+        if path.exists() && !path.is_dir() {
+            return Err(ToolError::invalid(format!("{} is a file. Name a folder.", path.display())));
+        }
+        Ok(path)
+    }
+
+    /// Checks a file that a project names. It may hold `..`, and may lie anywhere unless the user
+    /// named the workspace.
+    pub fn media(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
+        let path = Self::resolve(path.as_ref())?;
+        if self.confined {
+            self.check_inside(&path)?;
+        }
+        kind.check_readable(&path)?;
+        Ok(path)
+    }
+
+    /// The full form of a path, with `~` expanded and links followed as far as it exists. This
+    /// permits nothing: it is for paths from the command line, and for comparing two paths.
+    pub fn resolve(path: &Path) -> Result<PathBuf> {
+        let expanded = match (path.strip_prefix("~"), env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => path.to_owned(),
+        };
+        let absolute = std::path::absolute(expanded).map_err(|error| ToolError::io("find", path, error))?;
+        for ancestor in absolute.ancestors() {
+            let missing = absolute.strip_prefix(ancestor).unwrap_or(Path::new(""));
+            match dunce::canonicalize(ancestor) {
+                Ok(mut real) if !climbs(missing) => {
+                    real.extend(missing);
+                    return Ok(real);
+                }
+                Err(_) if ancestor.is_symlink() => {
+                    let link = ancestor.display();
+                    return Err(ToolError::file(format!("{link} is a link that leads nowhere. Name the real file.")));
+                }
+                _ => {}
+            }
+        }
+        Err(ToolError::not_found(format!("No file {}. Check the path.", absolute.display())))
+    }
+
+    fn check_inside(&self, path: &Path) -> Result<()> {
+        if self.folders.iter().any(|folder| path.starts_with(folder)) {
+            return Ok(());
+        }
+        let folders: Vec<_> = self.folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        Err(ToolError::file(format!(
+            "{} is outside the workspace ({}). Use a path inside it, or start saaga with --workspace for that folder.",
+            path.display(),
+            folders.join(", ")
+        )))
+    }
+}
+
+fn resolve_argument(path: &Path) -> Result<PathBuf> {
+    let text = path.to_string_lossy();
+    if text.chars().count() > MAX_PATH_CHARS {
+        return Err(ToolError::limit(format!("The path is longer than {MAX_PATH_CHARS} characters.")));
+    }
+    if text.trim().is_empty() {
+        return Err(ToolError::invalid("The path is empty. Give a full path."));
+    }
+    if text.contains('\0') {
+        return Err(ToolError::invalid("The path holds a NUL character. Remove it."));
+    }
+    if text.split(['/', '\\']).any(|part| part == "..") {
+        return Err(ToolError::invalid(format!("The path {text} holds \"..\". Give the full path without it.")));
+    }
+    PathGuard::resolve(path)
+}
+
+fn climbs(path: &Path) -> bool {
+    path.components().any(|part| part == Component::ParentDir)
+}
+
+fn workspace(folder: &Path) -> Result<PathBuf> {
+    let folder = PathGuard::resolve(folder)?;
+    if !folder.is_dir() {
+        return Err(ToolError::not_found(format!("The workspace {} is not a folder.", folder.display())));
+    }
+    Ok(folder)
+}
+
+fn default_folders(project: Option<&Path>) -> Vec<PathBuf> {
+    let project = project.and_then(|project| Some(PathGuard::resolve(project).ok()?.parent()?.to_owned()));
+    // On macOS the temporary folder is a private one, yet people mean /tmp.
+    let shared_temp = cfg!(target_os = "macos").then(|| PathBuf::from("/tmp"));
+    let candidates = [env::home_dir(), env::current_dir().ok(), Some(env::temp_dir()), shared_temp, project];
+    let mut folders: Vec<_> = candidates.iter().flatten().filter_map(|path| dunce::canonicalize(path).ok()).collect();
+    // Hosts often start a server in `/`, which must not open the whole disk.
+    folders.retain(|folder| folder.parent().is_some());
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
+fn not_a_file(path: &Path) -> ToolError {
+    ToolError::file(format!("{} is a folder or a device. Name an ordinary file.", path.display()))
+}

@@ -1,0 +1,95 @@
+//! What a tool returns.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Result, ToolError};
+
+/// A JSON object.
+pub type Object = serde_json::Map<String, Value>;
+
+/// The result of a call. Most tools return a `Serialize` struct instead, which becomes [`Output::Object`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Output {
+    /// One JSON object.
+    Object(Object),
+    /// Plain text.
+    Text(String),
+    /// Images for the agent to look at, beside an object that describes them.
+    Picture {
+        /// What the images show.
+        details: Object,
+        /// The images, in order.
+        images: Vec<Image>,
+    },
+}
+
+/// An encoded image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Such as `image/png`.
+    pub mime_type: &'static str,
+    /// The bytes of the image file.
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// An image from the bytes of a PNG file.
+    pub fn png(bytes: Vec<u8>) -> Self {
+        Self { mime_type: "image/png", bytes }
+    }
+}
+
+impl Output {
+    /// Images beside `details`, which must serialise to an object.
+    pub fn picture(details: impl Serialize, images: Vec<Image>) -> Result<Self> {
+        match details.into_output()? {
+            Self::Object(details) => Ok(Self::Picture { details, images }),
+            _ => Err(ToolError::internal("The details of a picture must be a JSON object.")),
+        }
+    }
+
+    /// The JSON object, for a service that adds keys to every reply. Text has none.
+    pub fn object_mut(&mut self) -> Option<&mut Object> {
+        match self {
+            Self::Object(object) | Self::Picture { details: object, .. } => Some(object),
+            Self::Text(_) => None,
+        }
+    }
+
+    /// The object or the text, without any images.
+    pub fn into_value(self) -> Value {
+        match self {
+            Self::Object(object) | Self::Picture { details: object, .. } => Value::Object(object),
+            Self::Text(text) => Value::String(text),
+        }
+    }
+
+    fn from_json(json: serde_json::Result<Value>) -> Result<Self> {
+        match json {
+            Ok(Value::Object(object)) => Ok(Self::Object(object)),
+            Ok(Value::String(text)) => Ok(Self::Text(text)),
+            Ok(other) => Err(ToolError::internal(format!("A tool must return an object or text, not {other}."))),
+            Err(error) => Err(ToolError::internal(format!("The result is not JSON: {error}."))),
+        }
+    }
+}
+
+/// What a tool may return: an [`Output`], a `String`, or anything that serialises to a JSON object.
+#[diagnostic::on_unimplemented(message = "a tool cannot return `{Self}`", note = "derive `serde::Serialize` for it")]
+pub trait IntoOutput {
+    /// Converts the value.
+    fn into_output(self) -> Result<Output>;
+}
+
+impl IntoOutput for Output {
+    fn into_output(self) -> Result<Output> {
+        Ok(self)
+    }
+}
+
+impl<T: Serialize> IntoOutput for T {
+    fn into_output(self) -> Result<Output> {
+        Output::from_json(serde_json::to_value(self))
+    }
+}

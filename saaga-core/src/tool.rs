@@ -1,0 +1,66 @@
+//! A tool in a registry: its spec, its schema, and the innermost step of a call.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use crate::arguments::Signature;
+use crate::lanes::Lane;
+use crate::{Call, Object, Output, Result, ToolSpec, catch_panic};
+
+/// A tool on offer.
+#[derive(Debug)]
+pub struct Tool {
+    /// Its declaration.
+    pub spec: &'static ToolSpec,
+    /// Worked out on first use, so that a single call does not pay for every tool's schema.
+    signature: OnceLock<Result<Signature>>,
+}
+
+impl Tool {
+    pub(crate) fn new(spec: &'static ToolSpec) -> Self {
+        Self { spec, signature: OnceLock::new() }
+    }
+
+    /// The JSON Schema that callers see. Fails if a parameter's type has none that every host accepts.
+    pub fn input_schema(&self) -> Result<Object> {
+        let signature = self.signature()?;
+        Ok(if self.spec.parallel { signature.parallel_schema() } else { signature.schema() }.to_json())
+    }
+
+    /// Splits the arguments of a parallel call into those of its items.
+    pub fn parallel_items(&self, arguments: Object) -> Result<Vec<Result<Object>>> {
+        self.signature()?.parallel_items(arguments)
+    }
+
+    pub(crate) fn signature(&self) -> Result<&Signature> {
+        let make = || Signature::new(self.spec.parameters).map_err(|error| error.about(self.spec.name));
+        self.signature.get_or_init(make).as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn validate(&self, arguments: Object) -> Result<()> {
+        let items = if self.spec.parallel { self.parallel_items(arguments)? } else { vec![Ok(arguments)] };
+        items.into_iter().try_for_each(|item| self.signature()?.parse(item?).map(drop))
+    }
+
+    pub(crate) fn lanes(&self, arguments: &Object) -> HashSet<Lane> {
+        let Ok(signature) = self.signature() else { return HashSet::new() };
+        let mut files = signature.files(arguments);
+        if self.spec.parallel {
+            let items = signature.parallel_items(arguments.clone()).unwrap_or_default();
+            files.extend(items.iter().flatten().flat_map(|item| signature.files(item)));
+        }
+        let services = self.spec.services.iter().filter(|service| service.has_lane);
+        let services = services.map(|service| Lane::Service(service.id));
+        services.chain(files.iter().filter_map(|file| Lane::of_file(file))).collect()
+    }
+
+    /// Checks the arguments, then runs the function inside its services, the first one outermost.
+    pub(crate) async fn run(&self, call: &Call, arguments: Object) -> Result<Output> {
+        call.check_cancelled()?;
+        let arguments = self.signature()?.parse(arguments)?;
+        let services = self.spec.services.iter().map(|service| (service.get)(call.registry().services()));
+        let services = services.collect::<Result<Vec<_>>>()?;
+        let function = Box::pin(catch_panic((self.spec.run)(call.clone(), arguments)));
+        services.iter().rfold(function as _, |inner, service| service.wrap(call, inner)).await
+    }
+}

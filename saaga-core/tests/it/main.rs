@@ -1,0 +1,9 @@
+//! The framework, driven through tools declared as a tool crate would declare them.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod arguments;
+mod files;
+mod order;
+
+const CATEGORY: &str = "Testing";

@@ -1,0 +1,31 @@
+//! The `#[tool]` attribute. Use it through `saaga_core::tool`.
+
+mod doc;
+mod expand;
+mod input;
+mod options;
+
+use proc_macro::TokenStream;
+
+/// Makes an async function a tool. Its name, doc comment and parameters are what callers see.
+///
+/// The attribute starts with `read`, `write` or `destructive`, and may go on with:
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `parallel` | Callers send a `kwargs_list`, and the function runs once for each item. |
+/// | `category = "…"` | The heading in lists of tools. Without it, `CATEGORY` at the crate's root. |
+/// | `caveat = "…"` | What a backend cannot do, for the tool reference. |
+///
+/// | Parameter | Meaning |
+/// |---|---|
+/// | `name: &MyService` | A service, built on first use. |
+/// | `call: &Call` | Progress, cancellation and nested calls. |
+/// | `name: T` | An argument: `Deserialize + JsonSchema`, with a doc comment. |
+/// | `name: Option<T>` | An argument that may be left out. |
+/// | `#[default(json)] name: T` | The same, with a value written as for `serde_json::json!`. |
+/// | `#[flatten] name: T` | Each field of the struct `T` is an argument. |
+#[proc_macro_attribute]
+pub fn tool(options: TokenStream, function: TokenStream) -> TokenStream {
+    expand::tool(options.into(), function.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}

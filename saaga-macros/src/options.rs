@@ -1,0 +1,42 @@
+//! What stands between the attribute's brackets.
+
+use proc_macro2::{Span, TokenStream};
+use syn::parse::Parser;
+use syn::{Error, Expr, Ident, Result};
+
+const ACCESS_HELP: &str = "say once what the tool does to the user's work: \
+    `#[tool(read)]`, `#[tool(write)]` or `#[tool(destructive)]`";
+
+pub(crate) struct Options {
+    /// A variant of `Access`.
+    pub(crate) access: Ident,
+    pub(crate) parallel: bool,
+    pub(crate) category: Option<Expr>,
+    pub(crate) caveat: Option<Expr>,
+}
+
+impl Options {
+    pub(crate) fn parse(tokens: TokenStream) -> Result<Self> {
+        let (mut accesses, mut parallel, mut category, mut caveat) = (Vec::new(), false, None, None);
+        let parser = syn::meta::parser(|option| {
+            match option.path.require_ident()?.to_string().as_str() {
+                "read" => accesses.push("Read"),
+                "write" => accesses.push("Write"),
+                "destructive" => accesses.push("Destructive"),
+                "parallel" => parallel = true,
+                "category" => category = Some(option.value()?.parse()?),
+                "caveat" => caveat = Some(option.value()?.parse()?),
+                _ => {
+                    return Err(option.error(
+                        "unknown option; there are `read`, `write`, `destructive`, `parallel`, \
+                         `category = \"…\"` and `caveat = \"…\"`",
+                    ));
+                }
+            }
+            Ok(())
+        });
+        parser.parse2(tokens)?;
+        let [access] = accesses[..] else { return Err(Error::new(Span::call_site(), ACCESS_HELP)) };
+        Ok(Self { access: Ident::new(access, Span::call_site()), parallel, category, caveat })
+    }
+}
