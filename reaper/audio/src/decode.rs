@@ -192,6 +192,28 @@ impl Decoder {
 }
 
 /// The packets of a file's audio track, and their codec.
+/// The length that a container states for its longest track, video included.
+pub fn container_seconds(path: &Path) -> Result<f64> {
+    let container = open_container(path)?;
+    let lengths = container.tracks().iter().filter_map(|track| track.time_base?.calc_duration(track.duration?));
+    let longest = lengths.map(|length| length.as_secs_f64()).reduce(f64::max);
+    longest.ok_or_else(|| AudioError::unreadable(path, "it states no length"))
+}
+
+fn open_container(path: &Path) -> Result<Box<dyn FormatReader>> {
+    let failed = |error: &dyn std::fmt::Display| AudioError::unreadable(path, error);
+    match path.metadata() {
+        Ok(metadata) if metadata.is_file() => {}
+        Ok(_) => return Err(failed(&"it is not a file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(AudioError::Missing(path.to_owned())),
+        Err(error) => return Err(failed(&error)),
+    }
+    let file = File::open(path).map_err(|error| failed(&error))?;
+    let source = MediaSourceStream::new(Box::new(file), Default::default());
+    let probed = symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
+    probed.map_err(|error| failed(&error))
+}
+
 struct Stream {
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
@@ -208,17 +230,7 @@ struct Stream {
 impl Stream {
     fn open(path: &Path) -> Result<Self> {
         let failed = |error: &dyn std::fmt::Display| AudioError::unreadable(path, error);
-        match path.metadata() {
-            Ok(metadata) if metadata.is_file() => {}
-            Ok(_) => return Err(failed(&"it is not a file")),
-            Err(error) if error.kind() == ErrorKind::NotFound => return Err(AudioError::Missing(path.to_owned())),
-            Err(error) => return Err(failed(&error)),
-        }
-        let file = File::open(path).map_err(|error| failed(&error))?;
-        let source = MediaSourceStream::new(Box::new(file), Default::default());
-        let format = symphonia::default::get_probe()
-            .probe(&Hint::new(), source, Default::default(), Default::default())
-            .map_err(|error| failed(&error))?;
+        let format = open_container(path)?;
         let track = format.default_track(TrackType::Audio).ok_or_else(|| failed(&"it has no audio track"))?;
         let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio());
         let parameters = parameters.ok_or_else(|| failed(&"its codec is unknown"))?;

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use saaga_core::{ErrorKind, ToolError};
+
 /// A result whose error is an [`AudioError`].
 pub type Result<T, E = AudioError> = std::result::Result<T, E>;
 
@@ -37,6 +39,19 @@ pub enum AudioError {
     /// The caller asked to stop.
     #[error("The work was cancelled")]
     Cancelled,
+}
+
+impl From<AudioError> for ToolError {
+    fn from(error: AudioError) -> Self {
+        let kind = match error {
+            AudioError::Missing(_) => ErrorKind::NotFound,
+            AudioError::Unreadable { .. } | AudioError::Invalid(_) => ErrorKind::Invalid,
+            AudioError::Unwritable { .. } => ErrorKind::File,
+            AudioError::Limit(_) => ErrorKind::Limit,
+            AudioError::Cancelled => ErrorKind::Cancelled,
+        };
+        Self::new(kind, format!("{error}."))
+    }
 }
 
 impl AudioError {

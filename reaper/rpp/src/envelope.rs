@@ -3,6 +3,7 @@
 //! Values here are as the file stores them: a volume is a gain, a pan runs from +1 (left) to -1 (right), and a mute
 //! is 1 while the track plays.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::{Block, Field, Line, Node, new_guid};
@@ -234,6 +235,15 @@ pub fn point_positions(block: &Block) -> Range<usize> {
     let children = block.children();
     let end = children.iter().rposition(|child| child.head().is("PT")).map_or(children.len(), |last| last + 1);
     block.position("PT").unwrap_or(end)..end
+}
+
+/// Replaces the points. One that was there before keeps its line.
+pub fn replace_points(block: &mut Block, points: impl IntoIterator<Item = Point>) {
+    let key = |point: Point| point.fields().map(|(_, value)| (value + 0.0).to_bits());
+    let known: HashMap<_, _> = block.lines("PT").map(|line| (key(Point::read(line)), line.clone())).collect();
+    let lines = points.into_iter().map(|point| known.get(&key(point)).cloned().unwrap_or_else(|| point.to_line()));
+    let positions = point_positions(block);
+    block.children_mut().splice(positions, lines.map(Node::from));
 }
 
 /// Puts the points in order of time. Those at one time keep their order.

@@ -1,6 +1,8 @@
 //! The lines of a project's root.
 
-use crate::{Block, Document, Line, new_guid};
+use crate::item::Item;
+use crate::tempo::TempoMap;
+use crate::{Block, Document, Line, marker, new_guid};
 
 /// A project's keys in the order that REAPER writes them.
 #[rustfmt::skip]
@@ -13,7 +15,8 @@ pub const ORDER: &[&str] = &[
     "TEMPOENVLOCKMODE", "ITEMMIX", "DEFPITCHMODE", "TAKELANE", "SAMPLERATE", "<RENDER_CFG", "LOCK", "<METRONOME",
     "GLOBAL_AUTO", "TEMPO", "PLAYRATE", "SELECTION", "SELECTION2", "MASTERAUTOMODE", "MASTERTRACKHEIGHT",
     "MASTERPEAKCOL", "MASTERMUTESOLO", "MASTERTRACKVIEW", "MASTERHWOUT", "MASTER_NCH", "MASTER_VOLUME",
-    "MASTER_PANMODE", "MASTER_WIDTH", "MASTER_FX", "MASTER_SEL", "<MASTERFXLIST", "<MASTERPLAYSPEEDENV", "<TEMPOENVEX",
+    "MASTER_PANMODE", "MASTER_WIDTH", "MASTER_FX", "MASTER_SEL", "<MASTERVOLENV2", "<MASTERPANENV2",
+    "<MASTERFXLIST", "<MASTERPLAYSPEEDENV", "<TEMPOENVEX",
     "MARKER", "<PROJBAY", "<TRACK", "<EXTENSIONS", "<EXTSTATE",
 ];
 
@@ -22,7 +25,7 @@ pub const ORDER: &[&str] = &[
 const SETTINGS: &[&str] = &[
     "RIPPLE 0", "GROUPOVERRIDE 0 0 0", "AUTOXFADE 129", "ENVATTACH 3", "POOLEDENVATTACH 0", "MIXERUIFLAGS 11 48",
     "PEAKGAIN 1", "FEEDBACK 0", "PANLAW 1", "PROJOFFS 0 0 0", "MAXPROJLEN 0 600", "GRID 3199 8 1 8 1 0 0 0",
-    "TIMEMODE 1 5 -1 30 0 0 -1", "VIDEO_CONFIG 0 0 256", "PANMODE 3", "PANLAWFLAGS 3", "CURSOR 0", "ZOOM 100 0 0",
+    "TIMEMODE 1 5 -1 30 0 0 -1", "VIDEO_CONFIG 0 0 256", "PANMODE 3", "CURSOR 0", "ZOOM 100 0 0",
     "VZOOMEX 6 0", "USE_REC_CFG 0", "RECMODE 1", "SMPTESYNC 0 30 100 40 1000 300 0 0 1 0 0", "LOOP 0", "LOOPGRAN 0 4",
     "RECORD_PATH \"\" \"\"", "<RECORD_CFG", "<APPLYFX_CFG", "RENDER_FILE \"\"", "RENDER_PATTERN \"\"",
     "RENDER_FMT 0 2 0", "RENDER_1X 0", "RENDER_RANGE 1 0 0 18 1000", "RENDER_RESAMPLE 3 0 1", "RENDER_ADDTOPROJ 0",
@@ -52,4 +55,11 @@ pub fn new(unix_time: i64) -> Document {
             line => line.into_iter().fold(root, Block::with),
         }
     }))
+}
+
+/// The seconds to the end of the last item, marker, region or tempo marker.
+pub fn length(root: &Block) -> f64 {
+    let items = root.members().flat_map(Block::members).map(|item| Item(item).end());
+    let markers = marker::read(root).into_iter().map(|stored| stored.marker.end.unwrap_or(stored.marker.start));
+    items.chain(markers).chain(TempoMap::read(root).points().last().map(|point| point.time)).fold(0.0, f64::max)
 }

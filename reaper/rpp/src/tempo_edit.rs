@@ -1,11 +1,11 @@
 //! Changing the tempo map, and moving what is attached to its beats.
 
+use crate::project::ORDER;
 use crate::tempo::{BASE_BPM, BASE_DENOMINATOR, BASE_NUMERATOR, ENVELOPE_TAG, TempoMap, TempoPoint, TimeSignature};
 use crate::{Block, Field, Line, Node, new_guid, timebase};
 
 /// 0 if tempo markers keep their time when the tempo before them changes; otherwise they keep their beat.
 const MARKER_TIMEBASE: Field = Field::new("TEMPOENVLOCKMODE 1", 1);
-const ORDER: &[&str] = &["TEMPO", "PLAYRATE", "SELECTION", "<TEMPOENVEX", "MARKER", "<PROJBAY", "<TRACK"];
 /// Tempo markers closer than this, in seconds or quarter notes, stand at one place.
 pub const SAME_PLACE: f64 = 1e-6;
 

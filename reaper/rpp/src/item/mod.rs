@@ -10,6 +10,7 @@ pub use source::{Section, Source, file_source};
 pub use take::{Take, TakeMut, TakeValue, add_take, set_active_take};
 pub use trim::{advance_takes, split};
 
+use crate::tempo::TempoMap;
 use crate::{Block, Field, GuidRenewal, Line, Node, new_guid};
 
 /// Start on the timeline, in seconds.
@@ -181,6 +182,26 @@ pub fn renew(copy: &mut Block) {
     if copy.head().field(1).is_some() {
         copy.set_head_field(1, Item(copy).guid().as_str());
     }
+}
+
+/// Unselected copies of `item`, each with its own identity, that follow it end to end. MIDI keeps its length in beats.
+pub fn repetitions<'a>(item: &'a Block, tempo: &'a TempoMap) -> impl Iterator<Item = Block> + 'a {
+    let original = Item(item);
+    let is_midi = original.active_take().and_then(Take::source).is_some_and(|source| source.innermost().is_midi());
+    let [start, end] = [original.position(), original.end()].map(|time| tempo.quarters_at(time));
+    let edge = move |turn: u32| match is_midi {
+        true => tempo.seconds_at(start + f64::from(turn) * (end - start)),
+        false => original.position() + f64::from(turn) * original.length(),
+    };
+    (1..u32::MAX).map(move |turn| {
+        let mut copy = item.copy();
+        renew(&mut copy);
+        set(&mut copy, POSITION, edge(turn));
+        set(&mut copy, LENGTH, if is_midi { edge(turn + 1) - edge(turn) } else { original.length() });
+        set(&mut copy, SELECTED, 0.0);
+        set(&mut copy, GROUP, 0.0);
+        copy
+    })
 }
 
 /// Sets one of this module's fields on an item.

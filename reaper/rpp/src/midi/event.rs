@@ -134,6 +134,11 @@ pub fn source_length(events: &[Event]) -> i64 {
     events.last().map_or(0, |last| last.tick)
 }
 
+/// A source's events without the closing one.
+pub fn body(events: &[Event]) -> &[Event] {
+    events.split_last().filter(|(last, _)| last.is_all_notes_off()).map_or(events, |(_, body)| body)
+}
+
 /// Adds events to a source's, which keep their order. The closing event stays last, and moves out if it must.
 pub fn merge(mut events: Vec<Event>, added: impl IntoIterator<Item = Event>) -> Vec<Event> {
     let closing = events.pop_if(|last| last.is_all_notes_off());

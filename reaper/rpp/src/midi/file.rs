@@ -4,7 +4,7 @@ use midly::live::LiveEvent;
 use midly::num::{u15, u28};
 use midly::{Arena, Format, Header, MetaMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
-use super::{DEFAULT_TICKS_PER_QUARTER, Event, merge, source_length};
+use super::{DEFAULT_TICKS_PER_QUARTER, Event, body, merge, source_length};
 
 const TRACK_NAME: u8 = 0x03;
 const TEMPO: u8 = 0x51;
@@ -106,8 +106,8 @@ impl MidiFile {
         let arena = Arena::new();
         let mut smf = Smf::new(Header::new(format, Timing::Metrical(u15::new(DEFAULT_TICKS_PER_QUARTER as u16))));
         for events in &self.tracks {
-            let body = events.split_last().map_or(&[][..], |(_, body)| body);
-            let kinds = body.iter().filter_map(|event| Some((event.tick, write_message(&event.message, &arena)?)));
+            let kinds =
+                body(events).iter().filter_map(|event| Some((event.tick, write_message(&event.message, &arena)?)));
             let (mut track, mut previous) = (Vec::new(), 0);
             for (tick, kind) in kinds.chain([(source_length(events), TrackEventKind::Meta(MetaMessage::EndOfTrack))]) {
                 let delta = u32::try_from(tick - std::mem::replace(&mut previous, tick)).ok().and_then(u28::try_from);

@@ -7,7 +7,7 @@ mod pool;
 mod stored;
 mod timing;
 
-pub use event::{Event, Note, NoteEvents, merge, note_events, notes, pack, source_length, unpack};
+pub use event::{Event, Note, NoteEvents, body, merge, note_events, notes, pack, source_length, unpack};
 pub use file::{MidiFile, MidiFileError};
 pub use key_snap::KeySnap;
 pub(crate) use pool::rejoin_pools;

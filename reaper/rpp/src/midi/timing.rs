@@ -1,6 +1,6 @@
 //! Where a take's ticks fall on the timeline, and which events its item lets sound.
 
-use super::{Event, Note, merge, notes, source_length, ticks_per_quarter};
+use super::{Event, Note, body, merge, notes, source_length, ticks_per_quarter};
 use crate::item::{Take, TakeValue};
 use crate::tempo::TempoMap;
 
@@ -86,7 +86,7 @@ impl Window {
         let length = source_length(events);
         let repeats = self.loops && length > 0;
         let notes = notes(events);
-        let body = events.split_last().filter(|(last, _)| last.is_all_notes_off()).map_or(events, |(_, body)| body);
+        let body = body(events);
         let turns = match repeats && !body.is_empty() {
             true => self.start.div_euclid(length)..(self.end - 1).div_euclid(length) + 1,
             false => 0..1,

@@ -1,0 +1,203 @@
+//! Envelopes, in their natural values: a gain of 1 is unity, and a pan of -1 is left.
+
+use std::ops::RangeInclusive;
+
+use futures::future::try_join_all;
+use futures::try_join;
+use reaper_rpp::Block;
+use reaper_rpp::envelope::{self, Point, Shape};
+use saaga_core::{Result, ToolError};
+
+use crate::property::accepted;
+use crate::{Action, FxParameter, Route, Track, TrackEnvelope, Wire, parse_chunk};
+
+/// What an envelope's values mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EnvelopeKind {
+    /// A linear gain.
+    Volume,
+    /// -1 is left. REAPER stores the opposite sign.
+    Pan,
+    /// 1 plays and 0 is silent.
+    Mute,
+    /// Stereo width.
+    Width,
+    /// A plug-in's parameter, in its raw value.
+    Parameter,
+}
+
+impl EnvelopeKind {
+    /// The kind that every track can have under this name.
+    pub fn named(name: &str) -> Option<Self> {
+        let kinds = [("volume", Self::Volume), ("pan", Self::Pan), ("mute", Self::Mute)];
+        kinds.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim())).map(|(_, kind)| kind)
+    }
+
+    fn of(state: &Block) -> Self {
+        let tag = String::from_utf8_lossy(state.head().key()).to_uppercase();
+        let kinds =
+            [("VOLENV", Self::Volume), ("PANENV", Self::Pan), ("MUTEENV", Self::Mute), ("WIDTHENV", Self::Width)];
+        kinds.into_iter().find(|(part, _)| tag.contains(part)).map_or(Self::Parameter, |(_, kind)| kind)
+    }
+
+    /// The point at the start of a new envelope, which changes nothing.
+    fn neutral(self) -> Point {
+        let shape = if self == Self::Mute { Shape::Square } else { Shape::Linear };
+        Point { value: if self == Self::Pan { 0.0 } else { 1.0 }, shape, ..Point::default() }
+    }
+
+    /// From a stored point to a natural one, or back.
+    fn flipped(self, point: Point) -> Point {
+        Point { value: if self == Self::Pan { 0.0 - point.value } else { point.value }, ..point }
+    }
+}
+
+/// An envelope as it was read. Edit its points, then [`Envelope::write`] them.
+pub struct Envelope<'r> {
+    /// The track that it belongs to.
+    pub track: Track<'r>,
+    /// REAPER's name for it.
+    pub name: String,
+    /// What its values mean.
+    pub kind: EnvelopeKind,
+    /// Its points in natural values, and whether it is applied.
+    pub curve: envelope::Envelope,
+    /// Whether this call made it, so that its one point is only a start.
+    pub is_new: bool,
+    pointer: TrackEnvelope,
+    state: Block,
+}
+
+impl<'r> Track<'r> {
+    async fn envelope_names(self) -> Result<Vec<(TrackEnvelope, String)>> {
+        let count = self.reaper.CountTrackEnvelopes(self.pointer).await?;
+        let pointers = try_join_all((0..count).map(|index| self.reaper.GetTrackEnvelope(self.pointer, index))).await?;
+        let name = async |pointer| Ok::<_, ToolError>((pointer, self.reaper.GetEnvelopeName(pointer).await?.1));
+        try_join_all(pointers.into_iter().flatten().map(name)).await
+    }
+
+    /// The names of its envelopes.
+    pub async fn envelopes(self) -> Result<Vec<String>> {
+        Ok(self.envelope_names().await?.into_iter().map(|(_, name)| name).collect())
+    }
+
+    /// Its envelope of this name, in any letter case, if it has one.
+    pub async fn find_envelope(self, name: &str) -> Result<Option<Envelope<'r>>> {
+        let found = self.envelope_names().await?.into_iter().find(|(_, own)| own.eq_ignore_ascii_case(name.trim()));
+        Ok(try_join_all(found.map(|(pointer, _)| Envelope::read(self, pointer))).await?.pop())
+    }
+
+    /// Its envelope of this name.
+    pub async fn envelope(self, name: &str) -> Result<Envelope<'r>> {
+        match self.find_envelope(name).await? {
+            Some(envelope) => Ok(envelope),
+            None => {
+                let names = Some(self.envelopes().await?.join(", ")).filter(|names| !names.is_empty());
+                Err(ToolError::not_found(format!(
+                    "Track {} has no envelope \"{name:.80}\". It has: {}. Inserting a point makes Volume, Pan or Mute.",
+                    self.index,
+                    names.as_deref().unwrap_or("none")
+                )))
+            }
+        }
+    }
+
+    /// The same, but a missing Volume, Pan or Mute envelope is made.
+    pub async fn envelope_or_new(self, name: &str) -> Result<Envelope<'r>> {
+        let (found, kind) = (self.find_envelope(name).await?, EnvelopeKind::named(name));
+        let action = match (found, kind) {
+            (Some(envelope), _) => return Ok(envelope),
+            (None, Some(EnvelopeKind::Volume)) => Action::SHOW_VOLUME_ENVELOPE,
+            (None, Some(EnvelopeKind::Pan)) => Action::SHOW_PAN_ENVELOPE,
+            (None, Some(_)) => self.not_master("have a mute envelope").map(|_| Action::SHOW_MUTE_ENVELOPE)?,
+            (None, None) => return self.envelope(name).await,
+        };
+        // The action moves the control's value into the first point, and resets the control.
+        let (gain, pan, mute) = try_join!(self.get(Self::GAIN), self.get(Self::PAN), self.get(Self::MUTE))?;
+        self.reaper.run_on_tracks(action, &[self]).await?;
+        try_join!(self.set(Self::GAIN, gain), self.set(Self::PAN, pan), self.set(Self::MUTE, mute))?;
+        self.envelope(name).await.map(Envelope::started)
+    }
+}
+
+impl<'r> Route<'r> {
+    /// Its Volume, Pan or Mute envelope. Every send has them, without points until they are used.
+    pub async fn envelope(self, kind: EnvelopeKind) -> Result<Envelope<'r>> {
+        let key = match kind {
+            EnvelopeKind::Pan => "P_ENV:<PANENV",
+            EnvelopeKind::Mute => "P_ENV:<MUTEENV",
+            _ => "P_ENV:<VOLENV",
+        };
+        let pointer = TrackEnvelope::from_value(self.read(key).await?);
+        let pointer =
+            pointer.ok_or_else(|| ToolError::unsupported("REAPER gave no envelope for the send. Update REAPER."))?;
+        let envelope = Envelope::read(self.track, pointer).await?;
+        Ok(if envelope.curve.points.is_empty() { envelope.started() } else { envelope })
+    }
+}
+
+impl<'r> FxParameter<'r> {
+    /// Its envelope, made at its present value if it has none.
+    pub async fn envelope(self) -> Result<Envelope<'r>> {
+        let (track, fx) = (self.fx.track, self.fx.index);
+        let ask = |create: bool| track.reaper.GetFXEnvelope(track.pointer, fx, self.index, create);
+        let (before, pointer, state) = try_join!(ask(false), ask(true), self.state())?;
+        let pointer = pointer.ok_or_else(|| ToolError::unsupported("That parameter cannot be automated."))?;
+        let mut envelope = Envelope { is_new: before.is_none(), ..Envelope::read(track, pointer).await? };
+        if envelope.curve.points.is_empty() {
+            envelope.curve.points.push(Point { value: state.value, ..Point::default() });
+        }
+        Ok(envelope)
+    }
+}
+
+impl<'r> Envelope<'r> {
+    async fn read(track: Track<'r>, pointer: TrackEnvelope) -> Result<Self> {
+        let reaper = track.reaper;
+        let ((_, name), (done, chunk)) =
+            try_join!(reaper.GetEnvelopeName(pointer), reaper.GetEnvelopeStateChunk(pointer, "", false))?;
+        let state = accepted(done, "give the envelope's state").and_then(|()| parse_chunk(&chunk))?;
+        let (kind, mut curve) = (EnvelopeKind::of(&state), envelope::Envelope::read(&state));
+        curve.points.iter_mut().for_each(|point| *point = kind.flipped(*point));
+        Ok(Self { track, name, kind, curve, is_new: false, pointer, state })
+    }
+
+    fn started(mut self) -> Self {
+        (self.curve.points, self.curve.active) = (vec![self.kind.neutral()], true);
+        Self { is_new: true, ..self }
+    }
+
+    /// The natural values that it takes.
+    pub fn range(&self) -> RangeInclusive<f64> {
+        let bound = |field, otherwise| self.state.head().number(field).unwrap_or(otherwise);
+        match self.kind {
+            EnvelopeKind::Volume => 0.0..=16.0,
+            EnvelopeKind::Pan | EnvelopeKind::Width => -1.0..=1.0,
+            EnvelopeKind::Mute => 0.0..=1.0,
+            EnvelopeKind::Parameter => bound(2, 0.0)..=bound(3, 1.0),
+        }
+    }
+
+    /// Refuses a value outside [`Envelope::range`].
+    pub fn check(&self, value: f64) -> Result<f64> {
+        let (min, max) = self.range().into_inner();
+        let hint = if self.kind == EnvelopeKind::Volume { ", as a linear gain where 1 is 0 dB" } else { "" };
+        let refusal = || {
+            ToolError::invalid(format!("The envelope {} takes {min} to {max}{hint}; {value} is outside.", self.name))
+        };
+        self.range().contains(&value).then_some(value).ok_or_else(refusal)
+    }
+
+    /// Writes its points, in order of time, and whether it is applied. Gives it read back.
+    pub async fn write(mut self) -> Result<Self> {
+        self.curve.points.sort_by(|left, right| left.time.total_cmp(&right.time));
+        envelope::replace_points(&mut self.state, self.curve.points.iter().map(|point| self.kind.flipped(*point)));
+        self.state.set(envelope::ACTIVE, self.curve.active.into(), envelope::ORDER);
+        if self.is_new {
+            self.state.set(envelope::VISIBLE, 1.0, envelope::ORDER);
+        }
+        let done = self.track.reaper.SetEnvelopeStateChunk(self.pointer, self.state.to_chunk(), false);
+        let (done, written) = try_join!(done, Self::read(self.track, self.pointer))?;
+        accepted(done, "take the envelope's points").map(|()| written)
+    }
+}

@@ -1,0 +1,80 @@
+//! REAPER for tools, whichever backend plays it.
+//!
+//! There are three layers. A [`Backend`] runs lists of ReaScript calls. The [`reascript`] table gives each call a typed
+//! method on [`Reaper`]. Objects such as [`Project`] and [`Track`] are built on those, and are what tools use.
+//!
+//! Calls that are made while a tool is stalled travel together, so a loop under `try_join_all` costs its depth in
+//! round trips, not its width.
+
+mod action;
+mod address;
+mod backend;
+mod choice;
+mod envelope;
+mod files;
+mod fx;
+mod fx_parameter;
+mod item;
+mod item_edits;
+mod marker;
+mod midi;
+mod outline;
+mod pitch;
+mod program;
+mod project;
+mod property;
+mod queue;
+mod reaper;
+pub mod reascript;
+mod route;
+mod settings;
+mod signature;
+mod summary;
+mod tabs;
+mod take;
+mod tempo;
+mod track;
+mod track_chunks;
+mod transport;
+mod units;
+mod value;
+
+pub use action::Action;
+pub use address::{Index, MAX_TRACKS, TrackDirectory, TrackIndex, TrackRef, guid_key};
+pub use backend::{
+    Backend, BackendKind, BackendSpec, Ended, Ending, OpenProject, Outcome, Presence, Request, Status, UnsavedWork,
+    undo_label,
+};
+pub use choice::{BackendChoice, Backends, Options};
+pub use envelope::{Envelope, EnvelopeKind};
+pub use files::{
+    AUDIO_FILE, MIDI_FILE, PROJECT_FILE, RECOVERY_FILE, TRACK_TEMPLATE_FILE, VIDEO_FILE, media_kind, parse_chunk,
+    parse_project, parse_track_chunk, parse_tracks, read_project,
+};
+pub use fx::Fx;
+pub use fx_parameter::{FxParameter, ParameterState};
+pub use item::{Item, ItemLabel, ItemRef};
+pub use marker::{END_MARKER, Marker, no_marker};
+pub use midi::{MidiPort, MidiTake};
+pub use outline::{Destination, Outline};
+pub use pitch::{MidiByte, MidiChannel, Pitch, Velocity, split_note_name};
+pub use project::{Project, ProjectIndex, out_of_range};
+pub use property::{Property, Scalar};
+pub use queue::Reply;
+pub use reaper::{Reaper, Unbatched};
+pub use route::{Route, RouteEnd, SendMode};
+pub use settings::Grid;
+pub use signature::{Class, Signature};
+pub use summary::{TrackState, merged};
+pub use tabs::{ADOPT_FILENAME, NO_PROMPT, Placement, Saved};
+pub use take::{Source, Take};
+pub use tempo::{Bpm, TempoChange, TempoMarker, tempo_marker_at, time_signature};
+pub use track::{Track, TrackLabel};
+pub use transport::{PlayState, Transport};
+pub use units::{
+    Beats, Color, ColorNumber, Db, Gain, Length, Palette, Pan, SILENCE_DB, Seconds, Tint, db_to_gain, gain_to_db, tidy,
+};
+pub use value::{
+    ActionSection, Handle, MediaItem, MediaItemTake, MediaTrack, PcmSource, ReaProject, Returns, TrackEnvelope, Type,
+    Value, Wire,
+};

@@ -1,0 +1,121 @@
+//! Markers and regions.
+
+use futures::future::try_join_all;
+use futures::try_join;
+use saaga_core::{Result, ToolError};
+use serde::Serialize;
+
+use crate::property::accepted;
+use crate::{Color, Palette, Project, out_of_range};
+
+/// The name of the marker at which REAPER ends a render of the whole project.
+pub const END_MARKER: &str = "=END";
+/// `SetProjectMarker4` takes an empty name for "keep it" unless this flag is set.
+const CLEAR_NAME: i64 = 1;
+
+/// A marker or a region.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Marker {
+    /// The number that REAPER shows. Markers and regions are numbered apart.
+    pub number: i64,
+    /// Whether it spans time.
+    pub is_region: bool,
+    /// Seconds.
+    pub position: f64,
+    /// Where a region ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region_end: Option<f64>,
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its colour, unless it has the theme's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Color>,
+}
+
+impl Marker {
+    fn end(&self) -> Result<f64> {
+        match (self.is_region, self.region_end) {
+            (false, None) => Ok(0.0),
+            (true, Some(end)) if end > self.position => Ok(end),
+            (true, _) => {
+                Err(ToolError::invalid(format!("A region needs an end after its start, {} s.", self.position)))
+            }
+            (false, Some(_)) => Err(ToolError::invalid("A marker has no end. Leave the end out, or make a region.")),
+        }
+    }
+}
+
+/// The error for a number that no marker, or no region, has.
+pub fn no_marker(markers: &[Marker], number: i64, is_region: bool) -> ToolError {
+    let noun = if is_region { "region" } else { "marker" };
+    let numbers = markers.iter().filter(|marker| marker.is_region == is_region).map(|marker| marker.number.to_string());
+    let numbers = numbers.take(30).reduce(|list, number| format!("{list}, {number}")).unwrap_or("none".into());
+    ToolError::not_found(format!("No {noun} has the number {number}. The project's {noun}s: {numbers}."))
+}
+
+impl Project<'_> {
+    /// How many markers and how many regions it has.
+    pub async fn marker_counts(self) -> Result<(i64, i64)> {
+        self.reaper.CountProjectMarkers(self.pointer).await.map(|(_, markers, regions)| (markers, regions))
+    }
+
+    /// One of its markers and regions, counted together by position.
+    pub async fn marker(self, index: i64) -> Result<Marker> {
+        self.marker_in(self.reaper.palette().await?, index).await
+    }
+
+    async fn marker_in(self, palette: Palette, index: i64) -> Result<Marker> {
+        let (next, is_region, position, end, name, number, color) =
+            self.reaper.EnumProjectMarkers3(self.pointer, index).await?;
+        if next == 0 {
+            let (markers, regions) = self.marker_counts().await?;
+            return Err(out_of_range("marker or region", index, "the project", markers + regions));
+        }
+        Ok(Marker {
+            number,
+            is_region,
+            position,
+            region_end: is_region.then_some(end),
+            name,
+            color: palette.color(color),
+        })
+    }
+
+    /// All its markers and regions, by position.
+    pub async fn markers(self) -> Result<Vec<Marker>> {
+        let (palette, (markers, regions)) = try_join!(self.reaper.palette(), self.marker_counts())?;
+        try_join_all((0..markers + regions).map(|index| self.marker_in(palette, index))).await
+    }
+
+    /// Adds one, and gives its number: the lowest free one if its own is negative or taken.
+    pub async fn add_marker(self, marker: &Marker) -> Result<i64> {
+        let (end, color) = (marker.end()?, self.reaper.palette().await?.native(marker.color));
+        let Marker { is_region, position, ref name, number, .. } = *marker;
+        let number = self.reaper.AddProjectMarker2(self.pointer, is_region, position, end, name, number, color).await?;
+        accepted(number >= 0, "add the marker").map(|()| number)
+    }
+
+    /// Changes the one with this number and kind.
+    pub async fn update_marker(self, marker: &Marker) -> Result<()> {
+        // A colour of 0 means "keep it", so none is sent as a number without the bit that shows it.
+        let (end, color) = (marker.end()?, self.reaper.palette().await?.native(marker.color).max(1));
+        let Marker { is_region, position, ref name, number, .. } = *marker;
+        let flags = if name.is_empty() { CLEAR_NAME } else { 0 };
+        let done = self.reaper.SetProjectMarker4(self.pointer, number, is_region, position, end, name, color, flags);
+        accepted(done.await?, "change the marker")
+    }
+
+    /// Deletes the one with this number and kind.
+    pub async fn delete_marker(self, number: i64, is_region: bool) -> Result<()> {
+        if self.reaper.DeleteProjectMarker(self.pointer, number, is_region).await? {
+            return Ok(());
+        }
+        Err(no_marker(&self.markers().await?, number, is_region))
+    }
+
+    /// Where its last item, marker or region ends, and where its [`END_MARKER`] is if it has one.
+    pub async fn ends(self) -> Result<(f64, Option<Marker>)> {
+        let (content, markers) = try_join!(self.reaper.GetProjectLength(self.pointer), self.markers())?;
+        Ok((content, markers.into_iter().find(|marker| !marker.is_region && marker.name == END_MARKER)))
+    }
+}

@@ -1,0 +1,166 @@
+//! A take's MIDI, read and written whole, and the MIDI devices.
+
+use futures::try_join;
+use reaper_rpp::item::TakeMut;
+use reaper_rpp::midi::{self, Event, KeySnap, Window};
+use reaper_rpp::tempo::TempoMap;
+use saaga_core::{Result, ToolError};
+
+use crate::property::accepted;
+use crate::{Item, Reaper, Take};
+
+/// The events of a MIDI take, and where they fall.
+pub struct MidiTake<'r> {
+    /// The take.
+    pub take: Take<'r>,
+    /// Its source's events, with the closing one.
+    pub events: Vec<Event>,
+    /// The ticks that its item shows.
+    pub window: Window,
+    /// The project's tempo map.
+    pub tempo: TempoMap,
+    /// Ticks in one quarter note of the project.
+    pub ticks_per_beat: f64,
+    /// The item's start, in the project's quarter notes.
+    pub start_beat: f64,
+}
+
+impl<'r> Take<'r> {
+    /// This take, or an error if it is not MIDI.
+    pub async fn require_midi(self) -> Result<Self> {
+        if !self.is_midi().await? {
+            let (take, item) = (self.index(), self.item.title());
+            return Err(ToolError::invalid(format!(
+                "Take {take} of {item} is not MIDI. create_midi_item makes one that is."
+            )));
+        }
+        Ok(self)
+    }
+
+    /// Reads its MIDI.
+    pub async fn midi(self) -> Result<MidiTake<'r>> {
+        let tempo = self.item.project.tempo_map().await?;
+        self.midi_under(tempo).await
+    }
+
+    /// The same, with a tempo map that has been read already.
+    pub async fn midi_under(self, tempo: TempoMap) -> Result<MidiTake<'r>> {
+        let reaper = self.item.reaper();
+        let (_, (start, end), loops) = try_join!(self.require_midi(), self.item.span(), self.item.get(Item::LOOPS))?;
+        let (start_beat, tick) =
+            (tempo.quarters_at(start), |time| reaper.MIDI_GetPPQPosFromProjTime(self.pointer, time));
+        let ((done, buffer), first, last, second_beat) = try_join!(
+            reaper.MIDI_GetAllEvts(self.pointer),
+            tick(start),
+            tick(end),
+            tick(tempo.seconds_at(start_beat + 1.0))
+        )?;
+        accepted(done, "give the take's MIDI")?;
+        let events = midi::unpack(&buffer).ok_or_else(|| ToolError::internal("The MIDI buffer is cut short"))?;
+        let ticks_per_beat = crate::tidy(second_beat - first).max(1e-6);
+        Ok(MidiTake { take: self, events, window: Window::new(first, last, loops), tempo, ticks_per_beat, start_beat })
+    }
+
+    /// Puts its events in order of time.
+    pub async fn sort_midi(self) -> Result<()> {
+        try_join!(self.item.reaper().MIDI_Sort(self.require_midi().await?.pointer), self.item.mark_changed()).map(drop)
+    }
+
+    /// The scale that the MIDI editor snaps its notes to.
+    pub async fn scale(self) -> Result<KeySnap> {
+        let (enabled, root, mask, name) = self.item.reaper().MIDI_GetScale(self.require_midi().await?.pointer).await?;
+        Ok(KeySnap { enabled, root, mask: (mask & 0xFFF) as u16, name })
+    }
+
+    /// Sets that scale, and gives this take as it is afterwards. No function does it, so it goes through the chunk.
+    pub async fn set_scale(self, scale: &KeySnap) -> Result<Self> {
+        let mut state = self.require_midi().await?.item.state().await?;
+        let source = TakeMut::new(&mut state, self.index() as usize).and_then(|take| take.into_block("SOURCE"));
+        scale.write(source.ok_or_else(|| ToolError::internal("A MIDI take has no source"))?);
+        self.item.set_state(&state).await?;
+        self.item.take(self.index()).await
+    }
+}
+
+impl MidiTake<'_> {
+    /// The tick at a number of beats from the item's start.
+    pub fn tick_at_beat(&self, beats: f64) -> i64 {
+        self.window.start.saturating_add((beats * self.ticks_per_beat).round() as i64)
+    }
+
+    /// The beats from the item's start to a tick.
+    pub fn beat_at_tick(&self, tick: i64) -> f64 {
+        (tick - self.window.start) as f64 / self.ticks_per_beat
+    }
+
+    /// The tick at a project time.
+    pub fn tick_at_time(&self, time: f64) -> i64 {
+        self.tick_at_beat(self.tempo.quarters_at(time) - self.start_beat)
+    }
+
+    /// The project time of a tick.
+    pub fn time_at_tick(&self, tick: i64) -> f64 {
+        self.tempo.seconds_at(self.start_beat + self.beat_at_tick(tick))
+    }
+
+    /// The events as the item plays them, with its loop unrolled.
+    pub fn played(&self) -> Result<Vec<Event>> {
+        self.window.played(&self.events).map_err(|error| ToolError::limit(format!("{error}.")))
+    }
+
+    /// Adds events and writes the take. Ticks past the end of a loop would lengthen it and shift its repeats, so
+    /// those are first written out.
+    pub async fn add(&mut self, added: Vec<Event>) -> Result<()> {
+        let length = midi::source_length(&self.events);
+        if self.window.loops && self.window.end > length && added.iter().any(|event| event.tick > length) {
+            let whole = Window { start: 0, ..self.window }.played(&self.events);
+            self.events = whole.map_err(|error| ToolError::limit(format!("{error}.")))?;
+            self.events.push(Event::end_of_source(self.window.end));
+        }
+        self.events = midi::merge(std::mem::take(&mut self.events), added);
+        self.write().await
+    }
+
+    /// Writes [`MidiTake::events`] to the take.
+    pub async fn write(&self) -> Result<()> {
+        let too_far =
+            || ToolError::limit("The events lie too far apart for one item. Keep them within 2 million beats.");
+        let buffer = midi::pack(&self.events).ok_or_else(too_far)?;
+        let done = self.take.item.reaper().MIDI_SetAllEvts(self.take.pointer, buffer);
+        accepted(try_join!(done, self.take.item.mark_changed())?.0, "take the MIDI")
+    }
+}
+
+/// Which way a MIDI device faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MidiPort {
+    /// Into REAPER.
+    Input,
+    /// Out of REAPER.
+    Output,
+}
+
+impl Reaper {
+    /// One more than the highest device number. Devices below it may be absent.
+    pub async fn midi_device_count(&self, port: MidiPort) -> Result<i64> {
+        if port == MidiPort::Input { self.GetNumMIDIInputs().await } else { self.GetNumMIDIOutputs().await }
+    }
+
+    /// A device's name, if it is present.
+    pub async fn midi_device_name(&self, port: MidiPort, device: i64) -> Result<Option<String>> {
+        let asked = if port == MidiPort::Input {
+            self.GetMIDIInputName(device, "")
+        } else {
+            self.GetMIDIOutputName(device, "")
+        };
+        asked.await.map(|(present, name)| present.then_some(name))
+    }
+}
+
+impl crate::Track<'_> {
+    /// The name that it gives a pitch on a channel, if any. 128 and up name controllers.
+    pub async fn note_name(self, pitch: i64, channel: i64) -> Result<Option<String>> {
+        let track = self.not_master("have note names")?.pointer;
+        self.reaper.GetTrackMIDINoteNameEx(crate::ReaProject::Active, track, pitch, channel).await
+    }
+}

@@ -1,0 +1,180 @@
+//! The tempo map.
+
+use futures::future::try_join_all;
+use futures::try_join;
+use reaper_rpp::tempo::{TempoMap, TempoPoint, TimeSignature};
+use reaper_rpp::tempo_edit::SAME_PLACE;
+use saaga_core::{Result, ToolError, ranged};
+use serde::Serialize;
+
+use crate::property::accepted;
+use crate::{Project, out_of_range, tidy};
+
+ranged! {
+    /// Quarter notes a minute.
+    pub struct Bpm(f64) in 1.0..=960.0;
+}
+
+/// A tempo marker, as replies give it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct TempoMarker {
+    /// Its place among the tempo markers.
+    pub marker_index: i64,
+    /// Seconds.
+    pub position: f64,
+    /// Its bar, from 0.
+    pub measure: i64,
+    /// Its beat in that bar, from 0.
+    pub beat: f64,
+    /// Quarter notes a minute.
+    pub tempo: f64,
+    /// Beats in a bar, if it changes the time signature.
+    pub numerator: Option<i64>,
+    /// The beat unit, likewise.
+    pub denominator: Option<i64>,
+    /// Whether the tempo glides to the next marker's.
+    pub ramp: bool,
+}
+
+/// What to set at one place of the tempo map. The rest stays as it is there.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TempoChange {
+    /// The tempo.
+    pub bpm: Option<f64>,
+    /// The time signature.
+    pub signature: Option<TimeSignature>,
+    /// Whether it glides to the next marker.
+    pub ramps: Option<bool>,
+    /// Whether a new marker keeps its beat, not its time, if a ramp leads to it.
+    pub on_beat: bool,
+}
+
+/// A time signature that REAPER takes.
+pub fn time_signature(numerator: i64, denominator: i64) -> Result<TimeSignature> {
+    let is_usual = (1..=255).contains(&numerator) && [1, 2, 4, 8, 16, 32, 64].contains(&denominator);
+    TimeSignature::new(numerator, denominator).filter(|_| is_usual).ok_or_else(|| {
+        ToolError::invalid(format!(
+            "{numerator}/{denominator} is no time signature. Give 1 to 255 over 1, 2, 4, 8, 16, 32 or 64."
+        ))
+    })
+}
+
+/// The index of the tempo marker at a time.
+pub fn tempo_marker_at(map: &TempoMap, time: f64) -> Option<usize> {
+    map.points().iter().position(|point| (point.time - time).abs() < SAME_PLACE)
+}
+
+impl Project<'_> {
+    /// Beats in a bar, the beat unit and the tempo at a time.
+    pub async fn meter_at(self, time: f64) -> Result<(i64, i64, f64)> {
+        self.reaper.TimeMap_GetTimeSigAtTime(self.pointer, time).await
+    }
+
+    /// The seconds at a number of quarter notes.
+    pub async fn seconds_at(self, quarters: f64) -> Result<f64> {
+        self.reaper.TimeMap2_QNToTime(self.pointer, quarters).await
+    }
+
+    /// The quarter notes at a time.
+    pub async fn quarters_at(self, time: f64) -> Result<f64> {
+        self.reaper.TimeMap2_timeToQN(self.pointer, time).await
+    }
+
+    /// A bar's start in seconds, its first and last quarter note, its signature and its tempo.
+    pub async fn measure(self, index: i64) -> Result<(f64, f64, f64, i64, i64, f64)> {
+        self.reaper.TimeMap_GetMeasureInfo(self.pointer, index).await
+    }
+
+    /// One tempo marker.
+    pub async fn tempo_marker(self, index: i64) -> Result<TempoMarker> {
+        let (exists, position, measure, beat, tempo, numerator, denominator, ramp) =
+            self.reaper.GetTempoTimeSigMarker(self.pointer, index).await?;
+        if !exists {
+            let count = self.reaper.CountTempoTimeSigMarkers(self.pointer).await?;
+            return Err(out_of_range("tempo marker", index, "the project", count));
+        }
+        let [numerator, denominator] = [numerator, denominator].map(|part| (numerator > 0).then_some(part));
+        Ok(TempoMarker {
+            marker_index: index,
+            position,
+            measure,
+            beat: tidy(beat),
+            tempo,
+            numerator,
+            denominator,
+            ramp,
+        })
+    }
+
+    /// Every tempo marker.
+    pub async fn tempo_markers(self) -> Result<Vec<TempoMarker>> {
+        let count = self.reaper.CountTempoTimeSigMarkers(self.pointer).await?;
+        try_join_all((0..count).map(|index| self.tempo_marker(index))).await
+    }
+
+    /// The whole map, to convert many times without asking REAPER for each.
+    pub async fn tempo_map(self) -> Result<TempoMap> {
+        let ((numerator, denominator, bpm), markers) = try_join!(self.meter_at(0.0), self.tempo_markers())?;
+        let point = |marker: TempoMarker| TempoPoint {
+            time: marker.position,
+            bpm: marker.tempo,
+            signature: marker
+                .numerator
+                .zip(marker.denominator)
+                .and_then(|(over, under)| TimeSignature::new(over, under)),
+            ramps: marker.ramp,
+        };
+        let signature = TimeSignature::new(numerator, denominator).unwrap_or(TimeSignature::COMMON);
+        Ok(TempoMap::new(bpm, signature, markers.into_iter().map(point).collect()))
+    }
+
+    /// Queues a change of the marker at `time` of `map`, or a new one there. Gives the edit as a model of it, and
+    /// the answer to wait for. A plain tempo at the start of a project without markers makes none.
+    pub fn change_tempo(
+        self,
+        map: &TempoMap,
+        time: f64,
+        change: TempoChange,
+    ) -> (reaper_rpp::tempo_edit::TempoEdit, impl Future<Output = Result<()>> + use<>) {
+        use reaper_rpp::tempo_edit::TempoEdit;
+        let index = tempo_marker_at(map, time);
+        let old = index.and_then(|index| map.points().get(index));
+        let point = TempoPoint {
+            time: old.map_or(time, |old| old.time),
+            bpm: change.bpm.unwrap_or_else(|| map.bpm_at(time)),
+            signature: change.signature.or(old.and_then(|old| old.signature)),
+            ramps: change.ramps.or(old.map(|old| old.ramps)).unwrap_or_default(),
+        };
+        let (edit, done) = if map.points().is_empty() && time == 0.0 && point.signature.is_none() && !point.ramps {
+            self.reaper.SetCurrentBPM(self.pointer, point.bpm, false).detach();
+            (TempoEdit::BaseTempo(point.bpm), None)
+        } else {
+            // A marker that exists stays on its beat, as it does when the user changes its tempo.
+            let on_beat = change.on_beat || old.is_some();
+            let (bar, beat) = map.bar_and_beat_at(point.time);
+            let (time, measure, beat) = if on_beat { (-1.0, bar.index, beat) } else { (point.time, -1, -1.0) };
+            let (over, under) = point.signature.map_or((0, 0), |own| (own.numerator(), own.denominator()));
+            let (project, slot) = (self.pointer, index.map_or(-1, |index| index as i64));
+            let done = self.reaper.SetTempoTimeSigMarker(
+                project,
+                slot,
+                time,
+                measure,
+                beat,
+                point.bpm,
+                over,
+                under,
+                point.ramps,
+            );
+            (TempoEdit::Set { index, point, on_beat }, Some(done))
+        };
+        self.reaper.UpdateTimeline().detach();
+        (edit, async move { accepted(try_join_all(done).await?.into_iter().all(|done| done), "set the tempo marker") })
+    }
+
+    /// Queues the deletion of a tempo marker.
+    pub fn delete_tempo_marker(self, index: usize) -> impl Future<Output = Result<()>> + use<> {
+        let done = self.reaper.DeleteTempoTimeSigMarker(self.pointer, index as i64);
+        async move { accepted(done.await?, "delete the tempo marker") }
+    }
+}

@@ -1,0 +1,171 @@
+//! The engine's state: its tabs, and the undo step that is open across them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use reaper_api::{OpenProject, PROJECT_FILE, RECOVERY_FILE, ReaProject};
+use reaper_rpp::{Block, BlockId};
+use saaga_core::{PathGuard, Result, ToolError};
+
+use crate::media::MediaFacts;
+use crate::places::{Hints, block_id, handle};
+use crate::recovery::Journal;
+use crate::tab::Tab;
+
+/// The most projects that are open at once.
+const MAX_TABS: usize = 100;
+
+/// Open projects, and ReaScript on them: it implements [`reaper_api::reascript::Host`].
+#[derive(Debug)]
+pub struct Engine {
+    /// Never empty.
+    pub(crate) tabs: Vec<Tab>,
+    pub(crate) active: usize,
+    pub(crate) hints: Hints,
+    pub(crate) guard: Arc<PathGuard>,
+    /// Sources that no take plays: new ones, and those that a take has given up.
+    pub(crate) loose_sources: HashMap<BlockId, Block>,
+    /// The files that have been looked into, each with the time of its last change.
+    pub(crate) probed: RefCell<HashMap<(PathBuf, Option<SystemTime>), MediaFacts>>,
+}
+
+impl Engine {
+    /// An engine with one untitled project, which reads and writes what `guard` allows.
+    pub fn new(guard: Arc<PathGuard>) -> Self {
+        let (hints, loose_sources, probed) = Default::default();
+        Self { tabs: vec![Tab::untitled()], active: 0, hints, guard, loose_sources, probed }
+    }
+
+    /// Drops what is kept only while a unit of work holds handles.
+    pub fn forget_handles(&mut self) {
+        (self.hints, self.loose_sources, self.probed) = Default::default();
+    }
+
+    /// Replaces the active tab's project with a project file or a recovery file.
+    pub fn open(&mut self, path: &Path) -> Result<()> {
+        let tab = if RECOVERY_FILE.matches(path) {
+            Tab::recover(&self.guard.input(path, &RECOVERY_FILE)?)?
+        } else {
+            Tab::open(&self.guard.input(path, &PROJECT_FILE)?)?
+        };
+        let replaced = std::mem::replace(self.tab_mut(ReaProject::Active)?, tab);
+        replaced.journal.map_or(Ok(()), Journal::discard)
+    }
+
+    /// Starts an undo step, unless one is open.
+    pub fn open_step(&mut self) {
+        self.tabs.iter_mut().for_each(Tab::open_step);
+    }
+
+    /// Ends the open step, and says whether it changed anything. If so, it is now an undo step called `label`.
+    pub fn commit_step(&mut self, label: &str) -> bool {
+        self.tabs.iter_mut().fold(false, |changed, tab| tab.commit_step(label) | changed)
+    }
+
+    /// Ends the open step. Its changes stay, and cannot be undone on their own.
+    pub fn drop_step(&mut self) {
+        self.tabs.iter_mut().for_each(Tab::drop_step);
+    }
+
+    /// Ends the open step, and takes its changes back.
+    pub fn roll_back_step(&mut self) {
+        self.tabs.iter_mut().for_each(Tab::roll_back_step);
+    }
+
+    /// The tabs in order.
+    pub fn open_projects(&self) -> Vec<OpenProject> {
+        let describe = |(index, tab): (usize, &Tab)| OpenProject {
+            filename: tab.origin.filename.clone(),
+            unsaved: tab.unsaved,
+            active: index == self.active,
+        };
+        self.tabs.iter().enumerate().map(describe).collect()
+    }
+
+    pub(crate) fn tab_index(&self, project: ReaProject) -> Result<usize> {
+        match project {
+            ReaProject::Active => Ok(self.active),
+            ReaProject::Tab(tab) => {
+                self.tabs.iter().position(|open| open.root().id() == block_id(tab)).ok_or_else(closed)
+            }
+        }
+    }
+
+    pub(crate) fn tab(&self, project: ReaProject) -> Result<&Tab> {
+        self.tabs.get(self.tab_index(project)?).ok_or_else(closed)
+    }
+
+    pub(crate) fn tab_mut(&mut self, project: ReaProject) -> Result<&mut Tab> {
+        let index = self.tab_index(project)?;
+        self.tabs.get_mut(index).ok_or_else(closed)
+    }
+
+    /// The project that holds the object behind a handle.
+    pub(crate) fn project_of(&self, object: impl Into<reaper_api::Handle>) -> Result<ReaProject> {
+        self.tabs.get(self.place(object)?.tab).map(pointer).ok_or_else(closed)
+    }
+
+    /// A project's `<REAPER_PROJECT` block.
+    pub(crate) fn root(&self, project: ReaProject) -> Result<&Block> {
+        self.tab(project).map(Tab::root)
+    }
+
+    /// A project's root, to edit.
+    pub(crate) fn root_mut(&mut self, project: ReaProject) -> Result<&mut Block> {
+        self.tab_mut(project).map(Tab::root_mut)
+    }
+
+    pub(crate) fn add_tab(&mut self) -> Result<()> {
+        if self.tabs.len() >= MAX_TABS {
+            return Err(ToolError::limit(format!(
+                "{MAX_TABS} projects are open, which is the limit. Close one first."
+            )));
+        }
+        self.active = self.tabs.len();
+        self.tabs.push(Tab::untitled());
+        Ok(())
+    }
+
+    /// Closes the active tab. Like REAPER, it keeps an untitled project when the last one goes.
+    pub(crate) fn close_tab(&mut self) -> Result<()> {
+        let closed = self.tabs.remove(self.active);
+        if self.tabs.is_empty() {
+            self.tabs.push(Tab::untitled());
+        }
+        self.active = self.active.min(self.tabs.len() - 1);
+        closed.journal.map_or(Ok(()), Journal::discard)
+    }
+
+    /// Whether [`Engine::update_recovery_files`] has anything to do.
+    pub(crate) fn recovery_is_behind(&self) -> bool {
+        self.tabs.iter().any(|tab| match &tab.journal {
+            Some(journal) => !tab.unsaved || !journal.holds(tab.document()),
+            None => tab.unsaved,
+        })
+    }
+
+    /// Gives each unsaved project an up-to-date recovery file in `folder`, and deletes those of saved ones.
+    pub(crate) fn update_recovery_files(&mut self, folder: &Path) -> Result<()> {
+        for tab in &mut self.tabs {
+            let (origin, document) = (tab.origin.clone(), tab.document().clone());
+            match (tab.journal.as_mut(), tab.unsaved) {
+                (Some(journal), true) => journal.record(&origin, &document)?,
+                (None, true) => tab.journal = Some(Journal::create(folder, &origin, &document)?),
+                (_, false) => tab.journal.take().map_or(Ok(()), Journal::discard)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What ReaScript calls a tab by.
+pub(crate) fn pointer(tab: &Tab) -> ReaProject {
+    ReaProject::Tab(handle(tab.root().id(), 0))
+}
+
+fn closed() -> ToolError {
+    ToolError::conflict("The call used a project that has been closed. See enum_projects for those that are open.")
+}

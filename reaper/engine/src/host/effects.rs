@@ -1,0 +1,231 @@
+//! The functions about a track's FX chain.
+
+use reaper_api::MediaTrack;
+use reaper_api::reascript::Effects;
+use reaper_plugins::{Kind, Stock};
+use reaper_rpp::fx_chain::{self, Slot};
+use reaper_rpp::{Block, Field, GuidRenewal, Line, Node, project, track};
+use saaga_core::{Result, ToolError};
+
+use super::plugin::Plugin;
+use super::{integer, live_only};
+use crate::Engine;
+
+/// The key of a track's chain, or the master's, and the order that it is written in.
+pub(super) fn chain_key(owner: &Block) -> (&'static str, &'static [&'static str]) {
+    if owner.is("TRACK") { ("<FXCHAIN", track::ORDER) } else { ("<MASTERFXLIST", project::ORDER) }
+}
+
+fn gone() -> ToolError {
+    ToolError::conflict("The call used a plug-in that no longer exists. Look it up again.")
+}
+
+impl Engine {
+    pub(super) fn chain(&self, track: MediaTrack) -> Result<Option<&Block>> {
+        let owner = self.block(track)?;
+        Ok(owner.position(chain_key(owner).0).and_then(|position| owner.block_at(position)))
+    }
+
+    /// The track's chain, made if it has none.
+    pub(super) fn chain_mut(&mut self, track: MediaTrack) -> Result<&mut Block> {
+        let owner = self.block_mut(track)?;
+        let (key, order) = chain_key(owner);
+        let position =
+            owner.position(key).unwrap_or_else(|| owner.insert_in_order(fx_chain::new_chain(Line::new(key)), order));
+        owner.block_at_mut(position).ok_or_else(gone)
+    }
+
+    pub(super) fn slots(&self, track: MediaTrack) -> Result<Vec<Slot<'_>>> {
+        Ok(self.chain(track)?.map(fx_chain::slots).unwrap_or_default())
+    }
+
+    pub(super) fn slot(&self, track: MediaTrack, fx: i64) -> Result<Slot<'_>> {
+        self.slots(track)?.into_iter().nth(fx as usize).ok_or_else(gone)
+    }
+
+    fn set_slot_field(&mut self, track: MediaTrack, fx: i64, field: Field, value: f64) -> Result<()> {
+        self.slot(track, fx)?;
+        self.chain_mut(track).map(|chain| fx_chain::set(chain, fx as usize, field, value))
+    }
+
+    fn edit_plugin(&mut self, track: MediaTrack, fx: i64, edit: impl FnOnce(&mut Plugin) -> bool) -> Result<bool> {
+        let slot = self.slot(track, fx)?;
+        let (mut plugin, position) = (Plugin::read(&slot)?, slot.plugin_position);
+        let done = edit(&mut plugin);
+        if done {
+            plugin.write(self.chain_mut(track)?, fx as usize, position);
+        }
+        Ok(done)
+    }
+
+    fn set_floating(&mut self, track: MediaTrack, fx: i64, floats: bool) -> Result<()> {
+        let slot = self.slot(track, fx)?;
+        let (found, fresh) = (slot.position("FLOAT").or(slot.position("FLOATPOS")), slot.position_for("FLOATPOS"));
+        let chain = self.chain_mut(track)?;
+        match found.and_then(|position| chain.line_at_mut(position)) {
+            Some(line) => line.set(0, if floats { "FLOAT" } else { "FLOATPOS" }),
+            None if floats => chain.children_mut().insert(fresh, Line::new("FLOAT 0 0 0 0").into()),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn show_in_chain(&mut self, track: MediaTrack, fx: Option<i64>) -> Result<()> {
+        let chain = self.chain_mut(track)?;
+        chain.set(fx_chain::SHOWN, fx.map_or(0, |fx| fx + 1) as f64, fx_chain::ORDER);
+        fx.into_iter().for_each(|fx| chain.set(fx_chain::LAST_SELECTED, fx as f64, fx_chain::ORDER));
+        Ok(())
+    }
+}
+
+impl Effects for Engine {
+    fn EnumInstalledFX(&mut self, index: i64) -> Result<(bool, String, String)> {
+        Ok(Kind::ALL.get(index as usize).map(|kind| (true, kind.full_name(), kind.file_name())).unwrap_or_default())
+    }
+
+    fn TrackFX_GetCount(&mut self, track: MediaTrack) -> Result<i64> {
+        Ok(integer(self.slots(track)?.len()))
+    }
+
+    fn TrackFX_AddByName(
+        &mut self,
+        track: MediaTrack,
+        name: String,
+        input_chain: bool,
+        instantiate: i64,
+    ) -> Result<i64> {
+        let (slots, wanted) = (self.slots(track)?, name.to_lowercase());
+        let is_it =
+            |slot: &Slot<'_>| [slot.name(), slot.plugin_name()].iter().any(|own| own.to_lowercase().contains(&wanted));
+        let (found, count) = (slots.iter().position(is_it).filter(|_| instantiate >= 0), slots.len());
+        if found.is_some() || instantiate == 0 {
+            return Ok(found.map_or(-1, integer));
+        }
+        let stock = Kind::ALL.map(Kind::name).join(", ");
+        let kind = Kind::named(&name).filter(|_| !input_chain);
+        let kind = kind.ok_or_else(|| live_only(format_args!("add \"{name:.80}\": it has only {stock}")))?;
+        fx_chain::insert(self.chain_mut(track)?, count, fx_chain::new_slot(Stock::new(kind).to_block()));
+        Ok(integer(count))
+    }
+
+    fn TrackFX_Delete(&mut self, track: MediaTrack, fx: i64) -> Result<bool> {
+        if self.slot(track, fx).is_err() {
+            return Ok(false);
+        }
+        Ok(fx_chain::remove(self.chain_mut(track)?, fx as usize).is_some())
+    }
+
+    fn TrackFX_CopyToTrack(
+        &mut self,
+        source: MediaTrack,
+        fx: i64,
+        target: MediaTrack,
+        place: i64,
+        moves: bool,
+    ) -> Result<()> {
+        // Copies take the indent of where they go, and the master's chain lies one level higher.
+        let mut holder =
+            self.slot(source, fx)?.nodes.iter().map(Node::copy).fold(Block::new(Line::new("<FXCHAIN")), Block::with);
+        if moves {
+            self.TrackFX_Delete(source, fx)?;
+        } else {
+            GuidRenewal::default().apply(&mut holder);
+        }
+        fx_chain::insert(self.chain_mut(target)?, place as usize, std::mem::take(holder.children_mut()));
+        Ok(())
+    }
+
+    fn TrackFX_GetFXName(&mut self, track: MediaTrack, fx: i64) -> Result<(bool, String)> {
+        Ok((true, self.slot(track, fx)?.name().into_owned()))
+    }
+
+    fn TrackFX_GetFXGUID(&mut self, track: MediaTrack, fx: i64) -> Result<Option<String>> {
+        Ok(self.slot(track, fx)?.line("FXID").and_then(|line| line.text(1)).map(String::from))
+    }
+
+    fn TrackFX_GetEnabled(&mut self, track: MediaTrack, fx: i64) -> Result<bool> {
+        Ok(self.slot(track, fx)?.get(fx_chain::BYPASSED) == 0.0)
+    }
+
+    fn TrackFX_SetEnabled(&mut self, track: MediaTrack, fx: i64, enabled: bool) -> Result<()> {
+        self.set_slot_field(track, fx, fx_chain::BYPASSED, (!enabled).into())
+    }
+
+    fn TrackFX_GetOffline(&mut self, track: MediaTrack, fx: i64) -> Result<bool> {
+        Ok(self.slot(track, fx)?.get(fx_chain::OFFLINE) != 0.0)
+    }
+
+    fn TrackFX_SetOffline(&mut self, track: MediaTrack, fx: i64, offline: bool) -> Result<()> {
+        self.set_slot_field(track, fx, fx_chain::OFFLINE, offline.into())
+    }
+
+    fn TrackFX_GetNumParams(&mut self, track: MediaTrack, fx: i64) -> Result<i64> {
+        Ok(integer(Plugin::read(&self.slot(track, fx)?)?.parameter_count()))
+    }
+
+    fn TrackFX_GetParamName(&mut self, track: MediaTrack, fx: i64, parameter: i64) -> Result<(bool, String)> {
+        let reading = Plugin::read(&self.slot(track, fx)?)?.parameter(parameter as usize);
+        Ok(reading.map(|reading| (true, reading.name)).unwrap_or_default())
+    }
+
+    fn TrackFX_GetParam(&mut self, track: MediaTrack, fx: i64, parameter: i64) -> Result<(f64, f64, f64)> {
+        let reading = Plugin::read(&self.slot(track, fx)?)?.parameter(parameter as usize);
+        Ok(reading.map_or((-1.0, 0.0, 0.0), |reading| (reading.value, reading.range.0, reading.range.1)))
+    }
+
+    fn TrackFX_SetParam(&mut self, track: MediaTrack, fx: i64, parameter: i64, value: f64) -> Result<bool> {
+        self.edit_plugin(track, fx, |plugin| plugin.set_parameter(parameter as usize, value))
+    }
+
+    fn TrackFX_GetFormattedParamValue(&mut self, track: MediaTrack, fx: i64, parameter: i64) -> Result<(bool, String)> {
+        let reading = Plugin::read(&self.slot(track, fx)?)?.parameter(parameter as usize);
+        Ok(reading.map(|reading| (true, reading.display)).unwrap_or_default())
+    }
+
+    fn TrackFX_GetNamedConfigParm(&mut self, track: MediaTrack, fx: i64, key: String) -> Result<(bool, String)> {
+        let slot = self.slot(track, fx)?;
+        let value = match key.as_str() {
+            "fx_name" => Some(slot.plugin_name().into_owned()),
+            key => Plugin::read(&slot).ok().and_then(|plugin| plugin.setting(key)),
+        };
+        Ok((value.is_some(), value.unwrap_or_default()))
+    }
+
+    fn TrackFX_SetNamedConfigParm(&mut self, track: MediaTrack, fx: i64, key: String, value: String) -> Result<bool> {
+        self.edit_plugin(track, fx, |plugin| plugin.set_setting(&key, &value))
+    }
+
+    fn TrackFX_GetPreset(&mut self, track: MediaTrack, fx: i64) -> Result<(bool, String)> {
+        let name = self.slot(track, fx)?.line("PRESETNAME").and_then(|line| line.text(1)).map(String::from);
+        Ok((name.is_some(), name.unwrap_or_default()))
+    }
+
+    /// A file holds only the preset that is loaded.
+    fn TrackFX_SetPreset(&mut self, track: MediaTrack, fx: i64, name: String) -> Result<bool> {
+        if self.TrackFX_GetPreset(track, fx)? == (true, name) { Ok(true) } else { Err(live_only("load a preset")) }
+    }
+
+    fn TrackFX_Show(&mut self, track: MediaTrack, fx: i64, flag: i64) -> Result<()> {
+        if flag < 2 {
+            self.show_in_chain(track, (flag == 1).then_some(fx))
+        } else {
+            self.set_floating(track, fx, flag == 3)
+        }
+    }
+
+    fn TrackFX_GetOpen(&mut self, track: MediaTrack, fx: i64) -> Result<bool> {
+        Ok(self.slot(track, fx)?.line("FLOAT").is_some() || self.TrackFX_GetChainVisible(track)? == fx)
+    }
+
+    fn TrackFX_SetOpen(&mut self, track: MediaTrack, fx: i64, open: bool) -> Result<()> {
+        if self.TrackFX_GetChainVisible(track)? != fx {
+            return self.set_floating(track, fx, open);
+        }
+        if open { Ok(()) } else { self.show_in_chain(track, None).and_then(|()| self.set_floating(track, fx, false)) }
+    }
+
+    fn TrackFX_GetChainVisible(&mut self, track: MediaTrack) -> Result<i64> {
+        let shown = self.chain(track)?.map_or(0, |chain| chain.get(fx_chain::SHOWN) as i64);
+        Ok(if (0..=self.TrackFX_GetCount(track)?).contains(&shown) { shown - 1 } else { -2 })
+    }
+}

@@ -1,0 +1,219 @@
+//! The functions about envelopes.
+
+use reaper_api::reascript::{Envelopes, Tracks};
+use reaper_api::{EnvelopeKind, MediaTrack, ReaProject, TrackEnvelope, parse_chunk};
+use reaper_rpp::envelope::{self, Point};
+use reaper_rpp::fx_chain::{Automated, Slot};
+use reaper_rpp::{Block, Line, project, track};
+use saaga_core::{Result, ToolError};
+
+use super::effects::chain_key;
+use super::plugin::Plugin;
+use super::{integer, track_values};
+use crate::Engine;
+use crate::places::{block_id, handle, part};
+
+/// The tags of a track's own envelopes, with REAPER's names. The master's tags start with `MASTER`.
+const NAMES: [(&str, &str); 8] = [
+    ("VOLENV", "Volume (Pre-FX)"),
+    ("PANENV", "Pan (Pre-FX)"),
+    ("WIDTHENV", "Width (Pre-FX)"),
+    ("VOLENV2", "Volume"),
+    ("PANENV2", "Pan"),
+    ("WIDTHENV2", "Width"),
+    ("VOLENV3", "Trim Volume"),
+    ("MUTEENV", "Mute"),
+];
+/// A send's envelopes: the key that asks for one, its key in the file, and its name.
+const SEND_ENVELOPES: [(&str, &str, &str); 3] = [
+    ("P_ENV:<VOLENV", "<AUXVOLENV", "Send Volume"),
+    ("P_ENV:<PANENV", "<AUXPANENV", "Send Pan"),
+    ("P_ENV:<MUTEENV", "<AUXMUTEENV", "Send Mute"),
+];
+/// Every send has its envelopes, in the file or not. So they are parts of the receiving track, from this one on.
+const FIRST_SEND_PART: usize = 2;
+
+fn own_name(block: &Block) -> Option<&'static str> {
+    NAMES.iter().find(|(tag, _)| block.is(tag) || block.is(&format!("MASTER{tag}"))).map(|(_, name)| *name)
+}
+
+/// The envelope that a `P_ENV` key asks for, of a track's receive.
+pub(super) fn send_envelope(track: MediaTrack, receive: usize, key: &str) -> Option<TrackEnvelope> {
+    let kind = SEND_ENVELOPES.iter().position(|(own, ..)| *own == key)?;
+    Some(TrackEnvelope(handle(
+        block_id(track),
+        (FIRST_SEND_PART + receive * SEND_ENVELOPES.len() + kind).try_into().ok()?,
+    )))
+}
+
+/// The receive that a send's envelope belongs to, its key in the file and its name.
+fn as_send(envelope: TrackEnvelope) -> Option<(usize, &'static str, &'static str)> {
+    let number = usize::from(part(envelope)).checked_sub(FIRST_SEND_PART)?;
+    SEND_ENVELOPES.get(number % SEND_ENVELOPES.len()).map(|(_, key, name)| (number / SEND_ENVELOPES.len(), *key, *name))
+}
+
+fn parameter_index(slot: &Slot<'_>, automated: Automated) -> Option<usize> {
+    let host = |place: usize| Some(Plugin::read(slot).ok()?.own_count() + place);
+    match automated {
+        Automated::Parameter(index) => Some(index),
+        Automated::Bypass => host(0),
+        Automated::Wet => host(1),
+        Automated::Delta => host(2),
+    }
+}
+
+fn gone() -> ToolError {
+    ToolError::conflict("The call used an envelope that no longer exists. Look it up again.")
+}
+
+impl Engine {
+    fn track_envelopes(&self, track: MediaTrack) -> Result<Vec<TrackEnvelope>> {
+        let owner = self.block(track)?;
+        let within = |parent: &Block, is_envelope: fn(&Block) -> bool| {
+            let positions = (0..parent.children().len()).filter(|&at| parent.block_at(at).is_some_and(is_envelope));
+            positions.filter_map(|at| self.name(parent, at)).map(TrackEnvelope).collect::<Vec<_>>()
+        };
+        let chain = owner.position(chain_key(owner).0).and_then(|at| self.name(owner, at).and(owner.block_at(at)));
+        let automated = chain.map(|chain| within(chain, |block| block.is("PARMENV"))).unwrap_or_default();
+        Ok([within(owner, |block| !block.is("TRACK") && !block.is("ITEM") && own_name(block).is_some()), automated]
+            .concat())
+    }
+
+    fn parameter_envelope_name(&self, envelope: TrackEnvelope) -> Result<String> {
+        let (chain, position) = self.place(envelope)?.split()?;
+        let slots = reaper_rpp::fx_chain::slots(self.at(&chain)?);
+        let slot = slots.iter().find(|slot| slot.positions.contains(&position)).ok_or_else(gone)?;
+        let block = self.block(envelope)?;
+        let known = || Some(Plugin::read(slot).ok()?.parameter(parameter_index(slot, Automated::of(block)?)?)?.name);
+        let parameter = known().unwrap_or_else(|| format!("Parameter {}", block.head().text(1).unwrap_or_default()));
+        let plugin = slot.name();
+        let plugin = plugin.split_once(": ").map_or(&*plugin, |(_, name)| name);
+        Ok(format!("{parameter} / {}", plugin.rsplit_once(" (").map_or(plugin, |(name, _)| name)))
+    }
+
+    /// Where a send's envelope stands in its track, or else where it would.
+    fn send_envelope_position(
+        &self,
+        envelope: TrackEnvelope,
+        receive: usize,
+        key: &str,
+    ) -> Result<Result<usize, usize>> {
+        let owner = self.block(envelope)?;
+        let span = track::receive_span(owner, receive).ok_or_else(gone)?;
+        Ok(span.clone().find(|&at| owner.block_at(at).is_some_and(|block| block.head().is(key))).ok_or(span.end))
+    }
+
+    /// As REAPER does, a new envelope takes over the control's value, and the control is reset.
+    pub(super) fn toggle_envelopes(&mut self, kind: EnvelopeKind) -> Result<()> {
+        let (tag, control, neutral) = match kind {
+            EnvelopeKind::Pan => ("PANENV2", "D_PAN", 0.0),
+            EnvelopeKind::Mute => ("MUTEENV", "B_MUTE", 0.0),
+            _ => ("VOLENV2", "D_VOL", 1.0),
+        };
+        let mut tracks = vec![self.GetMasterTrack(ReaProject::Active)?];
+        for index in 0..self.CountSelectedTracks(ReaProject::Active)? {
+            tracks.extend(self.GetSelectedTrack(ReaProject::Active, index)?);
+        }
+        for track in tracks {
+            if track_values::get(self.block(track)?, "I_SELECTED")? == 0.0 {
+                continue;
+            }
+            let owner = self.block_mut(track)?;
+            let (key, order) = if owner.is("TRACK") {
+                (format!("<{tag}"), track::ORDER)
+            } else {
+                (format!("<MASTER{tag}"), project::ORDER)
+            };
+            if let Some(block) = owner.position(&key).and_then(|position| owner.block_at_mut(position)) {
+                block.set(envelope::VISIBLE, 1.0 - block.get(envelope::VISIBLE), envelope::ORDER);
+                continue;
+            }
+            let value = track_values::get(owner, control)?;
+            let value = match kind {
+                EnvelopeKind::Pan => -value,
+                EnvelopeKind::Mute => 1.0 - value,
+                _ => value,
+            };
+            owner.insert_in_order(envelope::new_block(Line::new(key), Point { value, ..Point::default() }), order);
+            track_values::set(owner, control, neutral)?;
+        }
+        Ok(())
+    }
+}
+
+impl Envelopes for Engine {
+    fn CountTrackEnvelopes(&mut self, track: MediaTrack) -> Result<i64> {
+        Ok(integer(self.track_envelopes(track)?.len()))
+    }
+
+    fn GetTrackEnvelope(&mut self, track: MediaTrack, index: i64) -> Result<Option<TrackEnvelope>> {
+        Ok(self.track_envelopes(track)?.get(index as usize).copied())
+    }
+
+    fn GetEnvelopeName(&mut self, envelope: TrackEnvelope) -> Result<(bool, String)> {
+        let fixed = as_send(envelope).map(|(.., name)| name).or(own_name(self.block(envelope)?));
+        Ok((true, fixed.map_or_else(|| self.parameter_envelope_name(envelope), |name| Ok(name.into()))?))
+    }
+
+    fn GetFXEnvelope(
+        &mut self,
+        track: MediaTrack,
+        fx: i64,
+        parameter: i64,
+        create: bool,
+    ) -> Result<Option<TrackEnvelope>> {
+        let (slot, index) = (self.slot(track, fx)?, parameter as usize);
+        let existing = slot.envelopes().find(|(automated, _)| parameter_index(&slot, *automated) == Some(index));
+        if existing.is_some() || !create {
+            return Ok(existing.map(|(_, block)| TrackEnvelope(handle(block.id(), 0))));
+        }
+        let plugin = Plugin::read(&slot)?;
+        let Some(reading) = plugin.parameter(index).filter(|reading| reading.range.1.is_finite()) else {
+            return Ok(None);
+        };
+        let target = if index < plugin.own_count() {
+            index.to_string()
+        } else {
+            format!("{index}:{}", reading.name.to_lowercase())
+        };
+        let (min, max) = reading.range;
+        let head = Line::new("<PARMENV").with(target.as_str()).with(min).with(max).with(f64::midpoint(min, max));
+        let (block, position) = (
+            envelope::new_block(head, Point { value: reading.value, ..Point::default() }),
+            slot.position_for("<PARMENV"),
+        );
+        let pointer = TrackEnvelope(handle(block.id(), 0));
+        self.chain_mut(track)?.children_mut().insert(position, block.into());
+        Ok(Some(pointer))
+    }
+
+    fn GetEnvelopeStateChunk(
+        &mut self,
+        envelope: TrackEnvelope,
+        _buffer: String,
+        _for_undo: bool,
+    ) -> Result<(bool, Vec<u8>)> {
+        let block = self.block(envelope)?;
+        let Some((receive, key, _)) = as_send(envelope) else { return Ok((true, block.to_chunk())) };
+        if let Some(stored) =
+            self.send_envelope_position(envelope, receive, key)?.ok().and_then(|at| block.block_at(at))
+        {
+            return Ok((true, stored.to_chunk()));
+        }
+        let mut unused = envelope::new_block(Line::new(key), Point::default());
+        envelope::replace_points(&mut unused, []);
+        [envelope::ACTIVE, envelope::VISIBLE].into_iter().for_each(|field| unused.set(field, 0.0, envelope::ORDER));
+        Ok((true, unused.to_chunk()))
+    }
+
+    fn SetEnvelopeStateChunk(&mut self, envelope: TrackEnvelope, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
+        let state = parse_chunk(&chunk)?;
+        let Some((receive, key, _)) = as_send(envelope) else {
+            return self.block_mut(envelope).map(|block| block.replace_content(state)).map(|()| true);
+        };
+        let replaced =
+            self.send_envelope_position(envelope, receive, key)?.map_or_else(|free| free..free, |at| at..at + 1);
+        self.block_mut(envelope)?.children_mut().splice(replaced, [state.into()]);
+        Ok(true)
+    }
+}

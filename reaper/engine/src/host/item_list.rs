@@ -1,0 +1,100 @@
+//! Adding, moving and gluing items. A track keeps them in order of position, as REAPER does.
+
+use reaper_api::reascript::Items;
+use reaper_api::{Handle, MediaItem, MediaTrack, ReaProject};
+use reaper_rpp::item::{self, Item};
+use reaper_rpp::{Block, Node, midi};
+use saaga_core::{Result, ToolError};
+
+use crate::Engine;
+use crate::places::handle;
+
+impl Engine {
+    pub(crate) fn track_of(&self, item: MediaItem) -> Result<MediaTrack> {
+        Ok(MediaTrack(handle(self.at(&self.place(item)?.split()?.0)?.id(), 0)))
+    }
+
+    /// Puts an item after those of the track that start no later.
+    pub(crate) fn add_item(&mut self, track: MediaTrack, item: impl Into<Node>) -> Result<MediaItem> {
+        let (node, block) = (item.into(), self.block_mut(track)?);
+        let refusal = || ToolError::invalid("The master track cannot hold items. Choose another track.");
+        let start =
+            node.as_block().filter(|_| block.is("TRACK")).map(|item| Item(item).position()).ok_or_else(refusal)?;
+        let members = block.member_positions();
+        let later =
+            members.partition_point(|&at| block.block_at(at).is_some_and(|other| Item(other).position() <= start));
+        let position =
+            members.get(later).copied().or(members.last().map(|last| last + 1)).unwrap_or(block.children().len());
+        block.children_mut().insert(position, node);
+        self.name(self.block(track)?, position).map(MediaItem).ok_or_else(refusal)
+    }
+
+    pub(super) fn take_item_out(&mut self, item: MediaItem) -> Result<Node> {
+        let (track, position) = self.place(item)?.split()?;
+        Ok(self.at_mut(&track)?.children_mut().remove(position))
+    }
+
+    pub(super) fn move_item(&mut self, item: MediaItem, track: MediaTrack) -> Result<()> {
+        self.keeping_pools(item, |engine| {
+            engine.take_item_out(item).and_then(|node| engine.add_item(track, node)).map(drop)
+        })
+    }
+
+    /// Moves an item to its place in order, if it has passed a neighbour.
+    pub(super) fn settle_item(&mut self, item: MediaItem) -> Result<()> {
+        let (track, position) = self.place(item)?.split()?;
+        let track = self.at(&track)?;
+        let index = track.member_positions().partition_point(|other| *other < position);
+        let starts = (index.saturating_sub(1)..index + 2)
+            .filter_map(|index| track.member(index))
+            .map(|item| Item(item).position());
+        if starts.is_sorted() { Ok(()) } else { self.move_item(item, self.track_of(item)?) }
+    }
+
+    /// Runs an edit that deletes, moves or replaces a track or item, and keeps the events that its pools share.
+    pub(crate) fn keeping_pools(
+        &mut self,
+        object: impl Into<Handle> + Copy,
+        edit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let project = self.project_of(object)?;
+        let pools = midi::Pools::used_by(self.root(project)?, self.block(object)?);
+        edit(self)?;
+        self.root_mut(project).map(|root| pools.restore(root))
+    }
+
+    /// Replaces the selected items of each track by one, which is selected.
+    pub(super) fn glue_selected_items(&mut self) -> Result<()> {
+        let selected = (0..self.CountSelectedMediaItems(ReaProject::Active)?)
+            .map(|index| self.GetSelectedMediaItem(ReaProject::Active, index));
+        let items: Vec<_> = selected.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let placed = items.into_iter().map(|item| Ok((self.track_of(item)?, item))).collect::<Result<Vec<_>>>()?;
+        for group in placed.chunk_by(|left, right| left.0 == right.0) {
+            let Some(&(track, _)) = group.first() else { continue };
+            let blocks = group.iter().map(|(_, item)| self.block(*item).map(Item)).collect::<Result<Vec<_>>>()?;
+            let mut glued = self.glued(track, &blocks)?;
+            item::set(&mut glued, item::SELECTED, 1.0);
+            group.iter().try_for_each(|(_, item)| self.DeleteTrackMediaItem(track, *item).map(drop))?;
+            self.add_item(track, glued)?;
+        }
+        Ok(())
+    }
+
+    fn glued(&self, track: MediaTrack, items: &[Item<'_>]) -> Result<Block> {
+        let sources = items.iter().flat_map(|item| item.playing_takes()).filter_map(|take| take.source());
+        let kinds: Vec<_> = sources.map(|source| source.innermost().is_midi()).collect();
+        match (kinds.contains(&true), kinds.contains(&false)) {
+            (true, false) => item::glue_midi(self.root(ReaProject::Active)?, items, &*self.tempo_of(track)?)
+                .map_err(|error| ToolError::limit(format!("{error}."))),
+            (false, true) => self.glue_audio(items),
+            (true, true) => {
+                Err(ToolError::invalid("MIDI and audio items cannot be glued together. Glue each kind apart."))
+            }
+            (false, false) => Err(ToolError::invalid("The items are empty, so there is nothing to glue.")),
+        }
+    }
+
+    fn glue_audio(&self, _items: &[Item<'_>]) -> Result<Block> {
+        Err(super::live_only("glue audio items"))
+    }
+}

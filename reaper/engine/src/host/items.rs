@@ -1,0 +1,188 @@
+//! The functions about items.
+
+use reaper_api::reascript::{Items, Takes};
+use reaper_api::{MediaItem, MediaTrack, ReaProject, parse_chunk};
+use reaper_rpp::item::{self, Item, TakeMut};
+use reaper_rpp::{Block, Field, Line, midi};
+use saaga_core::{Result, ToolError};
+
+use super::{integer, live_only};
+use crate::Engine;
+
+fn field(key: &str) -> Result<Field> {
+    Ok(match key {
+        "D_POSITION" => item::POSITION,
+        "D_LENGTH" => item::LENGTH,
+        "D_VOL" => item::GAIN,
+        "B_MUTE" => item::MUTE,
+        "B_LOOPSRC" => item::LOOP,
+        "B_UISEL" => item::SELECTED,
+        "D_FADEINLEN" => item::FADE_IN.length,
+        "D_FADEOUTLEN" => item::FADE_OUT.length,
+        _ => return Err(live_only(format_args!("use the item property {key}"))),
+    })
+}
+
+/// The colour on a `COLOR` or `TAKECOLOR` line, with red in the low byte whichever order the line has.
+pub(super) fn native_color(line: Option<&Line>) -> f64 {
+    let stored = line.and_then(|line| line.integer(1)).unwrap_or_default() as u32;
+    let [low, green, high, flags] = stored.to_le_bytes();
+    let is_blue_low = line.is_some_and(|line| line.field(2) == Some(b"B"));
+    f64::from(if is_blue_low { u32::from_le_bytes([high, green, low, flags]) } else { stored })
+}
+
+impl Engine {
+    /// For each track, the project-wide index after its last item.
+    fn item_ends(&self, project: ReaProject) -> Result<&[usize]> {
+        let tab = self.tab(project)?;
+        let add = |total: &mut usize, track: &Block| {
+            *total += track.member_positions().len();
+            Some(*total)
+        };
+        Ok(tab.derived.item_ends.get_or_init(|| tab.root().members().scan(0, add).collect()))
+    }
+
+    /// The project-wide indices of the selected items.
+    fn selected_items(&self, project: ReaProject) -> Result<&[usize]> {
+        let tab = self.tab(project)?;
+        let all = tab.root().members().flat_map(Block::members).enumerate();
+        let selected = all.filter(|(_, block)| Item(block).is_selected()).map(|(index, _)| index);
+        Ok(tab.derived.selected_items.get_or_init(|| selected.collect()))
+    }
+}
+
+impl Items for Engine {
+    fn CountMediaItems(&mut self, project: ReaProject) -> Result<i64> {
+        Ok(integer(self.item_ends(project)?.last().copied().unwrap_or_default()))
+    }
+
+    fn GetMediaItem(&mut self, project: ReaProject, index: i64) -> Result<Option<MediaItem>> {
+        let ends = self.item_ends(project)?;
+        let (earlier, _) = ends.split_at(ends.partition_point(|end| integer(*end) <= index));
+        let on_track = index.saturating_sub(integer(earlier.last().copied().unwrap_or_default()));
+        match self.name_member(self.root(project)?, integer(earlier.len())) {
+            Some(track) => self.GetTrackMediaItem(MediaTrack(track), on_track),
+            None => Ok(None),
+        }
+    }
+
+    fn CountSelectedMediaItems(&mut self, project: ReaProject) -> Result<i64> {
+        Ok(integer(self.selected_items(project)?.len()))
+    }
+
+    fn GetSelectedMediaItem(&mut self, project: ReaProject, index: i64) -> Result<Option<MediaItem>> {
+        match self.selected_items(project)?.get(index as usize) {
+            Some(&index) => self.GetMediaItem(project, integer(index)),
+            None => Ok(None),
+        }
+    }
+
+    fn CountTrackMediaItems(&mut self, track: MediaTrack) -> Result<i64> {
+        let block = self.block(track)?;
+        Ok(if block.is("TRACK") { integer(block.member_positions().len()) } else { 0 })
+    }
+
+    fn GetTrackMediaItem(&mut self, track: MediaTrack, index: i64) -> Result<Option<MediaItem>> {
+        let block = Some(self.block(track)?).filter(|block| block.is("TRACK"));
+        Ok(block.and_then(|block| self.name_member(block, index)).map(MediaItem))
+    }
+
+    fn GetMediaItem_Track(&mut self, item: MediaItem) -> Result<MediaTrack> {
+        self.track_of(item)
+    }
+
+    fn GetMediaItemInfo_Value(&mut self, item: MediaItem, key: String) -> Result<f64> {
+        let block = self.block(item)?;
+        Ok(match key.as_str() {
+            "I_CURTAKE" => Item(block).active_take().map_or(0, |take| take.index) as f64,
+            "I_CUSTOMCOLOR" => native_color(block.line(item::COLOR.key())),
+            "IP_ITEMNUMBER" => {
+                let (track, position) = self.place(item)?.split()?;
+                self.at(&track)?.member_positions().partition_point(|other| *other < position) as f64
+            }
+            key => block.get(field(key)?),
+        })
+    }
+
+    fn SetMediaItemInfo_Value(&mut self, item: MediaItem, key: String, value: f64) -> Result<bool> {
+        let block = self.block_mut(item)?;
+        match key.as_str() {
+            "I_CUSTOMCOLOR" if value == 0.0 => block.children_mut().retain(|child| !child.head().is("COLOR")),
+            "I_CUSTOMCOLOR" => item::put(block, Line::new("COLOR").with(value).with("R")),
+            key => item::set(block, field(key)?, value),
+        }
+        if key == "D_POSITION" {
+            self.settle_item(item)?;
+        }
+        Ok(true)
+    }
+
+    fn GetSetMediaItemInfo_String(
+        &mut self,
+        item: MediaItem,
+        key: String,
+        _: String,
+        set: bool,
+    ) -> Result<(bool, String)> {
+        if key != "GUID" || set {
+            return Err(live_only(format_args!("use the item property {key}")));
+        }
+        Ok((true, Item(self.block(item)?).guid()))
+    }
+
+    fn AddMediaItemToTrack(&mut self, track: MediaTrack) -> Result<MediaItem> {
+        self.add_item(track, item::new_item())
+    }
+
+    fn CreateNewMIDIItemInProj(
+        &mut self,
+        track: MediaTrack,
+        start: f64,
+        end: f64,
+        in_beats: bool,
+    ) -> Result<MediaItem> {
+        let tempo = self.tempo_of(track)?;
+        let [start, end] = [start, end].map(|edge| if in_beats { tempo.seconds_at(edge) } else { edge });
+        let ticks = (tempo.quarters_at(end) - tempo.quarters_at(start)) * midi::DEFAULT_TICKS_PER_QUARTER as f64;
+        let mut block = item::new_item();
+        item::set(&mut block, item::POSITION, start);
+        item::set(&mut block, item::LENGTH, end - start);
+        let index = item::add_take(&mut block);
+        if let Some(mut take) = TakeMut::new(&mut block, index) {
+            take.set_source(midi::new_source(ticks.round() as i64));
+        }
+        self.add_item(track, block)
+    }
+
+    fn DeleteTrackMediaItem(&mut self, track: MediaTrack, item: MediaItem) -> Result<bool> {
+        let is_there = self.track_of(item)? == track;
+        if is_there {
+            self.keeping_pools(item, |engine| engine.take_item_out(item).map(drop))?;
+        }
+        Ok(is_there)
+    }
+
+    fn MoveMediaItemToTrack(&mut self, item: MediaItem, track: MediaTrack) -> Result<bool> {
+        self.move_item(item, track).map(|()| true)
+    }
+
+    fn SplitMediaItem(&mut self, item: MediaItem, position: f64) -> Result<Option<MediaItem>> {
+        let (tempo, track) = (self.tempo_of(item)?, self.track_of(item)?);
+        item::split(self.block_mut(item)?, position, &tempo).map(|rest| self.add_item(track, rest)).transpose()
+    }
+
+    /// The engine's undo sees every change.
+    fn MarkTrackItemsDirty(&mut self, _track: MediaTrack, item: MediaItem) -> Result<()> {
+        self.CountTakes(item).map(drop)
+    }
+
+    fn GetItemStateChunk(&mut self, item: MediaItem, _buffer: String, _for_undo: bool) -> Result<(bool, Vec<u8>)> {
+        Ok((true, self.chunk_of(item.0)?))
+    }
+
+    fn SetItemStateChunk(&mut self, item: MediaItem, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
+        let block = Some(parse_chunk(&chunk)?).filter(|block| block.is("ITEM"));
+        self.replace_with_chunk(item.0, block.ok_or_else(|| ToolError::invalid("The chunk is not an item."))?)?;
+        self.settle_item(item).map(|()| true)
+    }
+}

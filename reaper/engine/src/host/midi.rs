@@ -1,0 +1,91 @@
+//! The functions about MIDI.
+
+use reaper_api::MediaItemTake;
+use reaper_api::reascript::Midi;
+use reaper_rpp::Block;
+use reaper_rpp::midi::{self, KeySnap, Timing};
+use saaga_core::{Result, ToolError};
+
+use super::live_only;
+use crate::Engine;
+use crate::places::Place;
+
+impl Engine {
+    fn midi_source(&self, take: MediaItemTake) -> Result<Option<&Block>> {
+        Ok(self
+            .take(take)?
+            .source()
+            .map(|source| source.innermost())
+            .filter(|source| source.is_midi())
+            .map(|source| source.0))
+    }
+
+    /// The source that holds a take's events, which for a pooled one may lie in another item.
+    fn event_holder(&self, take: MediaItemTake) -> Result<Place> {
+        let source = self.midi_source(take)?.ok_or_else(|| ToolError::invalid("The take is not MIDI."))?;
+        if source.line("HASDATA").is_none() && source.line("FILE").is_some() {
+            return Err(live_only("use a MIDI take that plays an outside .mid file"));
+        }
+        let mut place = self.place(take)?;
+        if let Some(path) = midi::holder_path(self.root(self.project_of(take)?)?, source) {
+            return Ok(Place { path, ..place });
+        }
+        place.path.extend(self.take(take)?.position("<SOURCE"));
+        while let Some(inner) = self.at(&place)?.position("<SOURCE") {
+            place.path.push(inner);
+        }
+        Ok(place)
+    }
+}
+
+impl Midi for Engine {
+    fn TakeIsMIDI(&mut self, take: MediaItemTake) -> Result<bool> {
+        Ok(self.midi_source(take)?.is_some())
+    }
+
+    fn MIDI_GetAllEvts(&mut self, take: MediaItemTake) -> Result<(bool, Vec<u8>)> {
+        if self.midi_source(take)?.is_none() {
+            return Ok((false, Vec::new()));
+        }
+        let buffer = midi::pack(&midi::read_events(self.at(&self.event_holder(take)?)?));
+        Ok((buffer.is_some(), buffer.unwrap_or_default()))
+    }
+
+    fn MIDI_SetAllEvts(&mut self, take: MediaItemTake, events: Vec<u8>) -> Result<bool> {
+        let Some(events) = midi::unpack(&events) else { return Ok(false) };
+        midi::write_events(self.at_mut(&self.event_holder(take)?)?, &events);
+        Ok(true)
+    }
+
+    fn MIDI_Sort(&mut self, take: MediaItemTake) -> Result<()> {
+        let source = self.at_mut(&self.event_holder(take)?)?;
+        midi::write_events(source, &midi::merge(midi::read_events(source), []));
+        Ok(())
+    }
+
+    fn MIDI_GetPPQPosFromProjTime(&mut self, take: MediaItemTake, time: f64) -> Result<f64> {
+        let tempo = self.tempo_of(take)?;
+        Ok(Timing::of(self.take(take)?, &tempo).map_or(-1.0, |timing| timing.tick_at(time, &tempo)))
+    }
+
+    fn MIDI_GetScale(&mut self, take: MediaItemTake) -> Result<(bool, i64, i64, String)> {
+        let KeySnap { enabled, root, mask, name } = self.midi_source(take)?.map(KeySnap::read).unwrap_or_default();
+        Ok((enabled, root, mask.into(), name))
+    }
+
+    fn GetNumMIDIInputs(&mut self) -> Result<i64> {
+        Ok(0)
+    }
+
+    fn GetNumMIDIOutputs(&mut self) -> Result<i64> {
+        Ok(0)
+    }
+
+    fn GetMIDIInputName(&mut self, _device: i64, _buffer: String) -> Result<(bool, String)> {
+        Ok((false, String::new()))
+    }
+
+    fn GetMIDIOutputName(&mut self, _device: i64, _buffer: String) -> Result<(bool, String)> {
+        Ok((false, String::new()))
+    }
+}

@@ -1,0 +1,125 @@
+//! The functions about sends and receives.
+
+use std::ops::Range;
+
+use reaper_api::reascript::Sends;
+use reaper_api::{MediaTrack, Value, Wire};
+use reaper_rpp::{Field, Line, track};
+use saaga_core::Result;
+
+use super::envelopes::send_envelope;
+use super::{integer, live_only};
+use crate::Engine;
+use crate::routes::{Receive, Routes};
+
+fn field(key: &str) -> Result<Field> {
+    let index = match key {
+        "I_SENDMODE" => 2,
+        "D_VOL" => 3,
+        "D_PAN" => 4,
+        "B_MUTE" => 5,
+        "B_MONO" => 6,
+        "B_PHASE" => 7,
+        "I_SRCCHAN" => 8,
+        "I_DSTCHAN" => 9,
+        "I_MIDIFLAGS" => 11,
+        _ => return Err(live_only(format_args!("use the send property {key}"))),
+    };
+    Ok(Field::new(track::RECEIVE, index))
+}
+
+impl Engine {
+    /// The receives that a track feeds.
+    fn sends_of(&self, track: MediaTrack) -> Result<&[Receive]> {
+        let tab = self.tab(self.project_of(track)?)?;
+        let routes = tab.derived.routes.get_or_init(|| Routes::read(tab.root()));
+        Ok(self.track_index(track)?.map_or(&[], |index| routes.sends(index)))
+    }
+
+    /// The track that stores a send or a receive, and the span of its children that do: the line, then its envelopes.
+    pub(crate) fn route(
+        &self,
+        track: MediaTrack,
+        category: i64,
+        index: i64,
+    ) -> Result<Option<(MediaTrack, Range<usize>)>> {
+        let Ok(index) = usize::try_from(index) else { return Ok(None) };
+        let found = match category {
+            ..0 => Some((track, index)),
+            0 => {
+                let root = self.root(self.project_of(track)?)?;
+                let send = self.sends_of(track)?.get(index);
+                send.and_then(|send| Some((MediaTrack(self.name_member(root, integer(send.track))?), send.index)))
+            }
+            1.. => return Err(live_only("use hardware outputs")),
+        };
+        let Some((destination, index)) = found else { return Ok(None) };
+        Ok(track::receive_span(self.block(destination)?, index).map(|span| (destination, span)))
+    }
+}
+
+impl Sends for Engine {
+    fn GetTrackNumSends(&mut self, track: MediaTrack, category: i64) -> Result<i64> {
+        Ok(integer(match category {
+            ..0 => self.block(track)?.lines("AUXRECV").count(),
+            0 => self.sends_of(track)?.len(),
+            1.. => return Err(live_only("use hardware outputs")),
+        }))
+    }
+
+    fn GetTrackSendInfo_Value(&mut self, track: MediaTrack, category: i64, index: i64, key: String) -> Result<Value> {
+        let Some((destination, span)) = self.route(track, category, index)? else { return Ok(Value::Number(0.0)) };
+        let line = self.block(destination)?.children().get(span.start).map(|line| line.head());
+        Ok(match key.as_str() {
+            "P_DESTTRACK" => destination.into_value(),
+            "P_SRCTRACK" => {
+                let root = self.root(self.project_of(track)?)?;
+                let source = line.and_then(|line| self.name_member(root, line.integer(1)?));
+                source.map_or(Value::Number(0.0), Value::Handle)
+            }
+            key if key.starts_with("P_ENV") => {
+                let earlier = self.block(destination)?.children().iter().take(span.start);
+                send_envelope(destination, earlier.filter(|child| child.head().is("AUXRECV")).count(), key).into_value()
+            }
+            key => Value::Number(field(key)?.read(line)),
+        })
+    }
+
+    fn SetTrackSendInfo_Value(
+        &mut self,
+        track: MediaTrack,
+        category: i64,
+        index: i64,
+        key: String,
+        value: f64,
+    ) -> Result<bool> {
+        let (field, project) = (field(&key)?, self.project_of(track)?);
+        let Some((destination, span)) = self.route(track, category, index)? else { return Ok(false) };
+        // No route comes or goes, so setting many sends need not read them all again each time.
+        let derived = std::mem::take(&mut self.tab_mut(project)?.derived);
+        if let Some(line) = self.block_mut(destination)?.line_at_mut(span.start)
+            && field.read(Some(line)) != value
+        {
+            field.write(line, value);
+        }
+        self.tab_mut(project)?.derived = derived;
+        Ok(true)
+    }
+
+    fn CreateTrackSend(&mut self, source: MediaTrack, destination: MediaTrack) -> Result<i64> {
+        let (Some(from), Some(to)) = (self.track_index(source)?, self.track_index(destination)?) else { return Ok(-1) };
+        if from == to {
+            return Ok(-1);
+        }
+        let mut line = Line::new(track::RECEIVE);
+        line.set(1, integer(from));
+        self.block_mut(destination)?.insert_in_order(line, track::ORDER);
+        Ok(self.sends_of(source)?.iter().rposition(|send| send.track == to).map_or(-1, integer))
+    }
+
+    fn RemoveTrackSend(&mut self, track: MediaTrack, category: i64, index: i64) -> Result<bool> {
+        let Some((destination, span)) = self.route(track, category, index)? else { return Ok(false) };
+        self.block_mut(destination)?.children_mut().drain(span);
+        Ok(true)
+    }
+}

@@ -1,0 +1,17 @@
+//! The embedded engine: the ReaScript functions that saaga calls, run on parsed project files.
+//!
+//! The parsed file is the only model. Each function reads or edits its lines in place, so what the engine does not
+//! understand is kept, and undo is a stack of snapshots. Linking this crate offers the engine as a backend.
+
+mod backend;
+mod engine;
+mod history;
+mod host;
+mod media;
+mod places;
+mod playhead;
+mod recovery;
+mod routes;
+mod tab;
+
+pub use engine::Engine;

@@ -1,0 +1,204 @@
+//! One open project: its document, its file and its history.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use reaper_api::{MediaTrack, parse_project};
+use reaper_rpp::marker::MarkerList;
+use reaper_rpp::tempo::TempoMap;
+use reaper_rpp::{Block, Document, project, relative_media_path, resolve_media_path, rewrite_media_paths};
+use saaga_core::{Result, ToolError, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use crate::history::{Direction, History};
+use crate::playhead::Playhead;
+use crate::recovery::Journal;
+use crate::routes::Routes;
+
+/// How a project relates to the disk. A recovery file carries it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// The project's file, unless it was never saved.
+    pub(crate) filename: Option<PathBuf>,
+    /// Where the document's relative media paths start. It stays when the project is saved elsewhere, so that undo
+    /// steps from before still hold. Empty for a project that was not read from a file.
+    pub(crate) media_folder: PathBuf,
+    /// The length and CRC-32 of the file as it was read or last saved.
+    fingerprint: (usize, u32),
+}
+
+fn fingerprint(bytes: &[u8]) -> (usize, u32) {
+    (bytes.len(), crc32fast::hash(bytes))
+}
+
+/// What is worked out from the document when first needed, so that counting through it stays cheap. Every edit drops it.
+#[derive(Debug, Default)]
+pub(crate) struct Derived {
+    pub(crate) routes: OnceCell<Routes>,
+    pub(crate) selected_tracks: OnceCell<Vec<usize>>,
+    pub(crate) selected_items: OnceCell<Vec<usize>>,
+    pub(crate) item_ends: OnceCell<Vec<usize>>,
+    pub(crate) tempo: OnceCell<Arc<TempoMap>>,
+    pub(crate) markers: OnceCell<MarkerList>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Tab {
+    document: Document,
+    pub(crate) origin: Origin,
+    /// The document as its file holds it; unknown for recovered work.
+    saved: Option<Document>,
+    pub(crate) unsaved: bool,
+    history: History,
+    /// The document as it was when the open undo step began.
+    before_step: Option<Document>,
+    pub(crate) journal: Option<Journal>,
+    pub(crate) derived: Derived,
+    pub(crate) last_touched: Option<MediaTrack>,
+    pub(crate) leftmost_in_mixer: Option<MediaTrack>,
+    pub(crate) playhead: Playhead,
+}
+
+impl Tab {
+    fn new(document: Document, origin: Origin) -> Self {
+        Self {
+            saved: Some(document.clone()),
+            document,
+            origin,
+            unsaved: false,
+            history: History::default(),
+            before_step: None,
+            journal: None,
+            derived: Derived::default(),
+            last_touched: None,
+            leftmost_in_mixer: None,
+            playhead: Playhead::default(),
+        }
+    }
+
+    pub(crate) fn untitled() -> Self {
+        Self::new(project::new(jiff::Timestamp::now().as_second()), Origin::default())
+    }
+
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let bytes = fs::read(path).map_err(|error| ToolError::io("read", path, error))?;
+        let media_folder = path.parent().unwrap_or(path).into();
+        let origin = Origin { filename: Some(path.into()), media_folder, fingerprint: fingerprint(&bytes) };
+        Ok(Self::new(parse_project(path, bytes)?, origin))
+    }
+
+    pub(crate) fn recover(path: &Path) -> Result<Self> {
+        let (journal, origin, document) = Journal::resume(path)?;
+        Ok(Self { saved: None, unsaved: true, journal: Some(journal), ..Self::new(document, origin) })
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub(crate) fn root(&self) -> &Block {
+        self.document.root()
+    }
+
+    pub(crate) fn root_mut(&mut self) -> &mut Block {
+        self.derived = Derived::default();
+        self.document.root_mut()
+    }
+
+    /// Where a path that the document stores points.
+    pub(crate) fn media_path(&self, stored: &str) -> PathBuf {
+        resolve_media_path(stored, &self.origin.media_folder)
+    }
+
+    /// Where its recordings go. A project that was never saved has no such place, unless it names one in full.
+    pub(crate) fn recording_folder(&self) -> Option<PathBuf> {
+        let stored = self.root().line("RECORD_PATH").and_then(|line| line.text(1)).filter(|path| !path.is_empty());
+        let folder = self.origin.filename.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        Some(resolve_media_path(stored.as_deref().unwrap_or("."), folder)).filter(|path| path.is_absolute())
+    }
+
+    /// How the document stores a path.
+    pub(crate) fn stored_path(&self, path: &Path) -> String {
+        relative_media_path(path, &self.origin.media_folder)
+    }
+
+    /// Writes the project to `path`, which becomes its file if `adopt` is set.
+    pub(crate) fn save(&mut self, path: &Path, adopt: bool) -> Result<()> {
+        if self.origin.filename.as_deref() == Some(path) {
+            self.check_unchanged_on_disk(path)?;
+        }
+        let bytes = self.bytes_for(path.parent().unwrap_or(path));
+        write_atomically(path, &bytes)?;
+        if adopt {
+            self.origin.filename = Some(path.into());
+            self.origin.fingerprint = fingerprint(&bytes);
+            self.saved = Some(self.document.clone());
+            self.unsaved = false;
+        }
+        Ok(())
+    }
+
+    fn check_unchanged_on_disk(&self, path: &Path) -> Result<()> {
+        match fs::read(path) {
+            Ok(bytes) if fingerprint(&bytes) != self.origin.fingerprint => Err(ToolError::conflict(format!(
+                "{} changed on disk since it was read, so it was left as it is. Save under another filename, or open it \
+                 again with discard_changes.",
+                path.display()
+            ))),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ToolError::io("read", path, error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The file's bytes, with media paths that hold from `folder`.
+    fn bytes_for(&self, folder: &Path) -> Vec<u8> {
+        let mut document = self.document.clone();
+        if folder != self.origin.media_folder {
+            let mut relocate = |stored: &str| Some(relative_media_path(&self.media_path(stored), folder));
+            rewrite_media_paths(document.root_mut(), &mut relocate);
+        }
+        document.to_bytes()
+    }
+
+    pub(crate) fn open_step(&mut self) {
+        self.before_step.get_or_insert_with(|| self.document.clone());
+    }
+
+    /// Ends the open step, and says whether it changed anything and so became an undo step.
+    pub(crate) fn commit_step(&mut self, label: &str) -> bool {
+        let Some(before) = self.before_step.take().filter(|before| !before.same_content(&self.document)) else {
+            return false;
+        };
+        self.history.record(label, before);
+        self.unsaved = true;
+        true
+    }
+
+    pub(crate) fn drop_step(&mut self) {
+        self.before_step = None;
+    }
+
+    pub(crate) fn roll_back_step(&mut self) {
+        if let Some(before) = self.before_step.take() {
+            self.document = before;
+            self.derived = Derived::default();
+        }
+    }
+
+    pub(crate) fn next_step(&self, direction: Direction) -> Option<String> {
+        self.history.next(direction).map(String::from)
+    }
+
+    /// Undoes or redoes one step, if there is one.
+    pub(crate) fn travel(&mut self, direction: Direction) -> bool {
+        self.drop_step();
+        self.derived = Derived::default();
+        let moved = self.history.travel(direction, &mut self.document);
+        if moved {
+            self.unsaved = !self.saved.as_ref().is_some_and(|saved| saved.same_content(&self.document));
+        }
+        moved
+    }
+}
