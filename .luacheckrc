@@ -1,0 +1,3 @@
+-- What Lua 5.3 and 5.4 share: REAPER 6 runs the one and REAPER 7 the other.
+std = "lua53"
+read_globals = { "reaper" }
