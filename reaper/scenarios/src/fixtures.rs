@@ -14,7 +14,8 @@ const NOTES: &[u8] = b"MThd\0\0\0\x06\0\0\0\x01\0\x60MTrk\0\0\0\x1c\
 /// - `tone.wav`: 2 s of stereo 1 kHz at half of full scale;
 /// - `speech.wav`: 4 s of mono 200 Hz at the same level, silent from 1 s to 3 s;
 /// - `stems/bass.wav` and `stems/lead.wav`: 1 s of mono 100 Hz and 800 Hz;
-/// - `notes.mid`: three notes.
+/// - `notes.mid`: three notes;
+/// - `film.mkv`: a video that nothing can measure, as it is empty.
 pub fn write_fixtures(folder: &Path) -> io::Result<()> {
     let sine = |hertz: f64| move |time: f64| 0.5 * (TAU * hertz * time).sin();
     let speech = |time| if (1.0..3.0).contains(&time) { 0.0 } else { sine(200.0)(time) };
@@ -24,6 +25,7 @@ pub fn write_fixtures(folder: &Path) -> io::Result<()> {
         .and_then(|()| write_wave(&folder.join("stems/bass.wav"), 1, 1, sine(100.0)))
         .and_then(|()| write_wave(&folder.join("stems/lead.wav"), 1, 1, sine(800.0)))
         .map_err(io::Error::other)?;
+    fs::write(folder.join("film.mkv"), [])?;
     fs::write(folder.join("notes.mid"), NOTES)
 }
 

@@ -17,6 +17,7 @@
 mod compare;
 mod fixtures;
 mod run;
+pub mod testing;
 
 use std::collections::BTreeMap;
 

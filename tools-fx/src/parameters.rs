@@ -1,0 +1,70 @@
+//! Raw parameters by index, and presets.
+
+use reaper_api::{Index, Reaper};
+use saaga_core::{Result, tool};
+use serde_json::{Value, json};
+
+use crate::{FxPlace, STOCK_ONLY};
+
+/// Count a plug-in's parameters. The last three are REAPER's own Bypass, Wet and Delta.
+#[tool(read, caveat = STOCK_ONLY)]
+async fn track_fx_get_param_count(reaper: &Reaper, #[flatten] place: FxPlace) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!({ "count": fx.parameter_count().await? })).await
+}
+
+/// Get a parameter's name, its raw `value` with `min` and `max`, and the value as the plug-in shows it.
+#[tool(read, caveat = STOCK_ONLY)]
+async fn track_fx_get_param(
+    reaper: &Reaper,
+    #[flatten] place: FxPlace,
+    /// Parameter, counted from 0.
+    param_index: Index,
+) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!(fx.parameter(param_index.get()).await?.state().await?)).await
+}
+
+/// Get a parameter's name.
+#[tool(read, caveat = STOCK_ONLY)]
+async fn track_fx_get_param_name(
+    reaper: &Reaper,
+    #[flatten] place: FxPlace,
+    /// Parameter, counted from 0.
+    param_index: Index,
+) -> Result<Value> {
+    track_fx_get_param(reaper, place, param_index).await
+}
+
+/// Set a parameter's raw value. set_fx_params takes names and displayed values, such as "-18 dB".
+#[tool(write, caveat = STOCK_ONLY)]
+async fn track_fx_set_param(
+    reaper: &Reaper,
+    #[flatten] place: FxPlace,
+    /// Parameter, counted from 0.
+    param_index: Index,
+    /// The raw value, between the `min` and `max` of track_fx_get_param.
+    value: f64,
+) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!(fx.parameter(param_index.get()).await?.set(value).await?)).await
+}
+
+/// Get the name of a plug-in's preset. `preset_name` is null if it has none.
+#[tool(read)]
+async fn track_fx_get_preset(reaper: &Reaper, #[flatten] place: FxPlace) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!({ "preset_name": fx.preset().await? })).await
+}
+
+/// Load a plug-in's preset.
+#[tool(write, caveat = "A project file holds no presets but the loaded one, so others need a running REAPER.")]
+async fn track_fx_set_preset(
+    reaper: &Reaper,
+    #[flatten] place: FxPlace,
+    /// The preset's exact name.
+    preset_name: String,
+) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!({ "preset_name": fx.set_preset(&preset_name).await? })).await
+}

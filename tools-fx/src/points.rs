@@ -1,0 +1,137 @@
+//! One envelope point at a time.
+
+use reaper_api::{Envelope, Index, Reaper, Seconds, TrackIndex, merged, out_of_range};
+use reaper_rpp::envelope::{Point, Shape};
+use saaga_core::{Result, ranged, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::AUTOMATION;
+
+ranged! {
+    struct ShapeCode(i64) in 0..=5;
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct EnvelopePlace {
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// The envelope's name: Volume, Pan, Mute, Width, Trim Volume, Volume (Pre-FX), or "Parameter / Plug-in".
+    envelope_name: String,
+}
+
+impl EnvelopePlace {
+    async fn find<'r>(&self, reaper: &'r Reaper) -> Result<Envelope<'r>> {
+        reaper.track(self.track_index).await?.envelope(&self.envelope_name).await
+    }
+}
+
+pub(crate) async fn answer(envelope: &Envelope<'_>, fields: Value) -> Result<Value> {
+    let facts = json!({ "envelope_name": envelope.name, "active": envelope.curve.active, "count": envelope.curve.points.len() });
+    envelope.track.answer(merged(facts, fields)).await
+}
+
+fn point_at(envelope: &Envelope<'_>, index: usize) -> Result<Point> {
+    let points = &envelope.curve.points;
+    points.get(index).copied().ok_or_else(|| out_of_range("point", index as i64, "the envelope", points.len() as i64))
+}
+
+async fn describe(envelope: &Envelope<'_>, index: usize) -> Result<Value> {
+    let Point { time, value, shape, tension, selected } = point_at(envelope, index)?;
+    let point = json!({ "point_index": index, "time": time, "value": value, "shape": shape.code() });
+    answer(envelope, merged(point, json!({ "tension": tension, "selected": selected }))).await
+}
+
+/// Puts a point after those that are no later, and answers with it read back.
+async fn place(mut envelope: Envelope<'_>, point: Point) -> Result<Value> {
+    let index = envelope.curve.points.partition_point(|other| other.time <= point.time);
+    envelope.curve.points.insert(index, Point { value: envelope.check(point.value)?, ..point });
+    describe(&envelope.write().await?, index).await
+}
+
+/// Look up a track's envelope: whether it is active, and how many points it has. It creates nothing.
+#[tool(read, category = AUTOMATION)]
+async fn get_track_envelope_by_name(reaper: &Reaper, #[flatten] envelope: EnvelopePlace) -> Result<Value> {
+    let envelope = envelope.find(reaper).await?;
+    let (min, max) = envelope.range().into_inner();
+    answer(&envelope, json!({ "min": min, "max": max })).await
+}
+
+/// Count an envelope's points.
+#[tool(read, category = AUTOMATION)]
+async fn count_envelope_points(reaper: &Reaper, #[flatten] envelope: EnvelopePlace) -> Result<Value> {
+    answer(&envelope.find(reaper).await?, json!({})).await
+}
+
+/// Add a point to an envelope. A missing Volume, Pan or Mute envelope is made, with a neutral point at 0 s, and the
+/// fader stays. write_envelope writes many points, in dB.
+#[tool(write, category = AUTOMATION)]
+async fn insert_envelope_point(
+    reaper: &Reaper,
+    #[flatten] envelope: EnvelopePlace,
+    /// Seconds from the project's start.
+    time: Seconds,
+    /// Volume is a linear gain, where 1 is 0 dB. Pan runs from -1 (left) to 1. Mute is 0 for silent, 1 for playing.
+    value: f64,
+    /// The way to the next point: 0 linear, 1 square, 2 slow start and end, 3 fast start, 4 fast end, 5 bezier.
+    #[default(0)]
+    shape: ShapeCode,
+    /// Whether it is selected.
+    #[default(false)]
+    selected: bool,
+) -> Result<Value> {
+    let mut envelope = reaper.track(envelope.track_index).await?.envelope_or_new(&envelope.envelope_name).await?;
+    if envelope.is_new && time.get() == 0.0 {
+        envelope.curve.points.clear();
+    }
+    let shape = Shape::from_code(shape.get()).unwrap_or_default();
+    place(envelope, Point { time: time.get(), value, shape, tension: 0.0, selected }).await
+}
+
+/// Get an envelope point's time, value and shape. Volume is a linear gain, and a pan of -1 is left.
+#[tool(read, category = AUTOMATION)]
+async fn get_envelope_point(
+    reaper: &Reaper,
+    #[flatten] envelope: EnvelopePlace,
+    /// Point, counted from 0 in order of time.
+    point_index: Index,
+) -> Result<Value> {
+    describe(&envelope.find(reaper).await?, point_index.get() as usize).await
+}
+
+/// Change an envelope point's value, and perhaps its time. The reply gives its index afterwards.
+#[tool(write, category = AUTOMATION)]
+async fn set_envelope_point_value(
+    reaper: &Reaper,
+    #[flatten] envelope: EnvelopePlace,
+    /// Point, counted from 0 in order of time.
+    point_index: Index,
+    /// Volume is a linear gain, where 1 is 0 dB. Pan runs from -1 (left) to 1. Mute is 0 for silent, 1 for playing.
+    value: f64,
+    /// Its new time in seconds. Left out, it stays.
+    time: Option<Seconds>,
+) -> Result<Value> {
+    let (mut envelope, index) = (envelope.find(reaper).await?, point_index.get() as usize);
+    let point = Point { value: envelope.check(value)?, ..point_at(&envelope, index)? };
+    envelope.curve.points.remove(index);
+    if let Some(time) = time {
+        return place(envelope, Point { time: time.get(), ..point }).await;
+    }
+    envelope.curve.points.insert(index, point);
+    describe(&envelope.write().await?, index).await
+}
+
+/// Delete an envelope point. Later ones move up by one.
+#[tool(destructive, category = AUTOMATION)]
+async fn delete_envelope_point(
+    reaper: &Reaper,
+    #[flatten] envelope: EnvelopePlace,
+    /// Point, counted from 0 in order of time.
+    point_index: Index,
+) -> Result<Value> {
+    let (mut envelope, index) = (envelope.find(reaper).await?, point_index.get() as usize);
+    point_at(&envelope, index)?;
+    envelope.curve.points.remove(index);
+    answer(&envelope.write().await?, json!({})).await
+}

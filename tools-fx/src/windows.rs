@@ -1,0 +1,59 @@
+//! Plug-in windows.
+
+use reaper_api::{Reaper, TrackIndex, Unbatched};
+use saaga_core::{Result, ranged, tool};
+use serde_json::{Value, json};
+
+use crate::FxPlace;
+
+ranged! {
+    struct ShowFlag(i64) in 0..=3;
+}
+
+const AS_STORED: &str = "On the embedded engine this is the window state that the file stores.";
+
+/// Show or hide a plug-in's window.
+#[tool(write, caveat = AS_STORED)]
+async fn track_fx_show(
+    reaper: &Reaper,
+    _: &Unbatched,
+    #[flatten] place: FxPlace,
+    /// 0 hides the track's chain window and 1 shows the plug-in there; 2 hides its floating window and 3 shows it.
+    show: ShowFlag,
+) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.show(show.get()).await?;
+    fx.answer(json!({ "open": fx.is_open().await? })).await
+}
+
+/// Tell whether a plug-in's window is open, floating or in the chain.
+#[tool(read, caveat = AS_STORED)]
+async fn track_fx_get_open(reaper: &Reaper, #[flatten] place: FxPlace) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!({ "open": fx.is_open().await? })).await
+}
+
+/// Open or close a plug-in's window.
+#[tool(write, caveat = AS_STORED)]
+async fn track_fx_set_open(
+    reaper: &Reaper,
+    _: &Unbatched,
+    #[flatten] place: FxPlace,
+    /// Whether it is open.
+    open: bool,
+) -> Result<Value> {
+    let fx = place.find(reaper).await?;
+    fx.answer(json!({ "open": fx.set_open(open).await? })).await
+}
+
+/// Tell whether a track's FX chain window is open, and which plug-in it shows (`fx_index`, or null).
+#[tool(read, caveat = AS_STORED)]
+async fn track_fx_get_chain_visible(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    let shown = track.shown_fx().await?;
+    track.answer(json!({ "visible": shown != -1, "fx_index": (shown >= 0).then_some(shown) })).await
+}

@@ -1,0 +1,57 @@
+//! Splitting, copying and gluing.
+
+use futures::future::try_join_all;
+use futures::try_join;
+use reaper_api::{Index, Item, ProjectIndex, Reaper, Seconds, Unbatched};
+use saaga_core::{Result, ToolError, tool};
+use serde_json::{Value, json};
+
+pub(crate) async fn placements(items: Vec<Item<'_>>) -> Result<Value> {
+    Ok(json!({ "items": try_join_all(items.into_iter().map(Item::placement)).await? }))
+}
+
+/// Split an item in two. It answers with the left part, which keeps the GUID, and the right one.
+#[tool(write)]
+async fn split_media_item(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Where to cut, in seconds from the project's start, not the item's.
+    split_position: Seconds,
+) -> Result<Value> {
+    let left = reaper.item(item_index).await?;
+    let right = left.split(split_position.get()).await?.refreshed().await?;
+    placements(vec![left, right]).await
+}
+
+/// Copy an item to just after itself, on the same track. The copy's MIDI is its own.
+#[tool(write)]
+async fn duplicate_media_item(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+) -> Result<Value> {
+    let (item, tempo) = try_join!(reaper.item(item_index), reaper.project().tempo_map())?;
+    let copy = item.repeat(1, &tempo).await?.pop().ok_or_else(|| ToolError::internal("No copy was made"))?;
+    copy.refreshed().await?.placement().await
+}
+
+/// Join items into one on each of their tracks. MIDI stays MIDI; audio is rendered to a new file in the project's
+/// recording folder, with its fades and take FX.
+#[tool(destructive)]
+async fn glue_media_items(
+    reaper: &Reaper,
+    _: &Unbatched,
+    /// Items, counted from 0 over the whole project.
+    item_indices: Vec<Index>,
+    /// Project tab; 0 is the active one.
+    #[default(0)]
+    project_index: ProjectIndex,
+) -> Result<Value> {
+    if item_indices.is_empty() {
+        return Err(ToolError::invalid("`item_indices` names no item. Give at least one."));
+    }
+    let project = reaper.project_at(project_index).await?;
+    let items = try_join_all(item_indices.into_iter().map(|index| project.item(index.get()))).await?;
+    placements(project.while_active(project.glue(&items)).await?).await
+}

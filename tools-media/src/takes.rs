@@ -1,0 +1,162 @@
+//! An item's takes, and what they play.
+
+use futures::try_join;
+use reaper_api::{Index, Reaper, Take, media_kind, tidy};
+use saaga_core::{FilePath, Result, tool};
+use serde_json::{Value, json};
+
+async fn named(take: Take<'_>) -> Result<Value> {
+    take.answer(json!({ "name": take.name().await? })).await
+}
+
+async fn describe_source(take: Take<'_>) -> Result<Value> {
+    let source = take.source().await?;
+    let (kind, file, (length, in_beats)) = try_join!(source.kind(), source.file(), source.length())?;
+    let length_key = if in_beats { "length_beats" } else { "length" };
+    take.answer(json!({ "source_file": file, "type": kind, length_key: (length > 0.0).then(|| tidy(length)) })).await
+}
+
+/// Count an item's takes.
+#[tool(read)]
+async fn count_takes(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+) -> Result<Value> {
+    let item = reaper.item(item_index).await?;
+    item.answer(json!({ "count": item.take_count().await? })).await
+}
+
+/// Get the index and name of the take that an item plays. `take_index` is null for an empty item.
+#[tool(read)]
+async fn get_active_take(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+) -> Result<Value> {
+    let item = reaper.item(item_index).await?;
+    match item.active_take().await? {
+        Some(take) => named(take).await,
+        None => item.answer(json!({ "take_index": null })).await,
+    }
+}
+
+/// Choose the take that an item plays.
+#[tool(write)]
+async fn set_active_take(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+) -> Result<Value> {
+    reaper.take(item_index, take_index).await?.activate().await?;
+    get_active_take(reaper, item_index).await
+}
+
+/// Get a take's name.
+#[tool(read)]
+async fn get_take_name(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+) -> Result<Value> {
+    named(reaper.take(item_index, take_index).await?).await
+}
+
+/// Name a take. The item shows its active take's name.
+#[tool(write)]
+async fn set_take_name(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+    /// The new name.
+    name: String,
+) -> Result<Value> {
+    let take = reaper.take(item_index, take_index).await?;
+    take.answer(json!({ "name": take.set_name(&name).await? })).await
+}
+
+/// Get the track that holds a take's item.
+#[tool(read)]
+async fn get_media_item_take_track(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0. An empty item also answers for 0.
+    #[default(0)]
+    take_index: Index,
+) -> Result<Value> {
+    let item = reaper.item(item_index).await?;
+    if take_index.get() > 0 {
+        item.take(take_index.get()).await?;
+    }
+    item.track().await?.answer(json!({ "item_index": item_index })).await
+}
+
+/// Get the file that a take plays, with its type and length. MIDI in the project has no file.
+#[tool(read)]
+async fn get_media_item_take_source(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+) -> Result<Value> {
+    describe_source(reaper.take(item_index, take_index).await?).await
+}
+
+/// Make a take play another audio or video file. The item keeps its position and length.
+#[tool(write)]
+async fn set_media_item_take_source(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0. One past the last adds a take, so 0 fills an empty item.
+    take_index: Index,
+    /// The file.
+    source_file: FilePath,
+) -> Result<Value> {
+    let path = reaper.guard().input(&source_file, media_kind(source_file.as_ref()))?;
+    let item = reaper.item(item_index).await?;
+    let is_new = take_index.get() == item.take_count().await?;
+    let take = if is_new { item.add_take().await? } else { item.take(take_index.get()).await? };
+    take.set_source(&path).await?;
+    describe_source(take).await
+}
+
+/// Get one of a take's numbers by REAPER's key.
+#[tool(read)]
+async fn get_media_item_take_info_value(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+    /// The key, such as D_VOL (linear), D_PAN, D_STARTOFFS (seconds), D_PLAYRATE, D_PITCH (semitones) or I_CHANMODE.
+    param_name: String,
+) -> Result<Value> {
+    let take = reaper.take(item_index, take_index).await?;
+    take.answer(json!({ "value": take.get_named(&param_name).await?, "param_name": param_name })).await
+}
+
+/// Set one of a take's numbers by REAPER's key. update_items takes dB and plain names.
+#[tool(write)]
+async fn set_media_item_take_info_value(
+    reaper: &Reaper,
+    /// Item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+    /// The key, such as D_VOL (linear), D_PAN, D_STARTOFFS (seconds), D_PLAYRATE, D_PITCH (semitones) or I_CHANMODE.
+    param_name: String,
+    /// The value, in that key's unit.
+    value: f64,
+) -> Result<Value> {
+    let take = reaper.take(item_index, take_index).await?;
+    take.answer(json!({ "value": take.set_named(&param_name, value).await?, "param_name": param_name })).await
+}

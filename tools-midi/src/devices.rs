@@ -1,0 +1,47 @@
+//! MIDI hardware.
+
+use reaper_api::{Index, MidiPort, Reaper};
+use saaga_core::{Result, ToolError, tool};
+use serde_json::{Value, json};
+
+const NO_DEVICES: &str = "The embedded engine has no MIDI devices.";
+
+async fn device_name(reaper: &Reaper, port: MidiPort, index: Index) -> Result<Value> {
+    let (name, count) = futures::try_join!(reaper.midi_device_name(port, index.get()), reaper.midi_device_count(port))?;
+    let absent = || {
+        ToolError::not_found(format!("No MIDI device {} is present. Device numbers lie below {count}.", index.get()))
+    };
+    Ok(json!({ "name": name.ok_or_else(absent)? }))
+}
+
+/// Count the MIDI inputs. A number below the count may belong to a device that is unplugged.
+#[tool(read, caveat = NO_DEVICES)]
+async fn get_num_midi_inputs(reaper: &Reaper) -> Result<Value> {
+    Ok(json!({ "count": reaper.midi_device_count(MidiPort::Input).await? }))
+}
+
+/// Count the MIDI outputs. A number below the count may belong to a device that is unplugged.
+#[tool(read, caveat = NO_DEVICES)]
+async fn get_num_midi_outputs(reaper: &Reaper) -> Result<Value> {
+    Ok(json!({ "count": reaper.midi_device_count(MidiPort::Output).await? }))
+}
+
+/// Get a MIDI input's name.
+#[tool(read, caveat = NO_DEVICES)]
+async fn get_midi_input_name(
+    reaper: &Reaper,
+    /// The device, counted from 0.
+    input_index: Index,
+) -> Result<Value> {
+    device_name(reaper, MidiPort::Input, input_index).await
+}
+
+/// Get a MIDI output's name.
+#[tool(read, caveat = NO_DEVICES)]
+async fn get_midi_output_name(
+    reaper: &Reaper,
+    /// The device, counted from 0.
+    output_index: Index,
+) -> Result<Value> {
+    device_name(reaper, MidiPort::Output, output_index).await
+}

@@ -1,0 +1,113 @@
+//! One note or controller at a time, in project seconds.
+
+use reaper_api::{Index, Length, MidiByte, MidiChannel, MidiTake, Reaper, Seconds, Velocity, merged, tidy};
+use reaper_rpp::midi::{Event, Note};
+use saaga_core::{Result, ToolError, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::events::counts;
+
+#[derive(Deserialize, JsonSchema)]
+struct TimedNote {
+    /// MIDI item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+    /// Note number, 0 to 127; 60 is middle C.
+    pitch: MidiByte,
+    /// 1 to 127.
+    velocity: Velocity,
+    /// Seconds from the project's start, not the item's.
+    start_time: Seconds,
+    /// Seconds.
+    duration: Length,
+}
+
+fn tick_in_item(midi: &MidiTake<'_>, time: Seconds) -> Result<i64> {
+    Some(midi.tick_at_time(time.get())).filter(|tick| *tick >= midi.window.start.max(0)).ok_or_else(|| {
+        let (time, start) = (time.get(), tidy(midi.time_at_tick(midi.window.start.max(0))));
+        ToolError::invalid(format!(
+            "{time} s is before the item's start at {start} s. Times count from the project's start."
+        ))
+    })
+}
+
+async fn insert(mut midi: MidiTake<'_>, events: Vec<Event>, tick: i64) -> Result<Value> {
+    midi.add(events).await?;
+    let mut reply = merged(json!({ "time": tidy(midi.time_at_tick(tick)) }), counts(&midi.events));
+    if tick >= midi.window.end {
+        reply["warning"] = "It lies past the item's end, and is not heard until the item is longer.".into();
+    }
+    midi.take.answer(reply).await
+}
+
+/// Add one note to a MIDI item. add_midi_notes adds many at once, in beats.
+#[tool(write)]
+async fn insert_midi_note(
+    reaper: &Reaper,
+    #[flatten] note: TimedNote,
+    /// MIDI channel, 0 to 15.
+    #[default(0)]
+    channel: MidiChannel,
+    /// Whether it is selected in the MIDI editor.
+    #[default(false)]
+    selected: bool,
+    /// Whether it is muted.
+    #[default(false)]
+    muted: bool,
+) -> Result<Value> {
+    let midi = reaper.take(note.item_index, note.take_index).await?.midi().await?;
+    let start = tick_in_item(&midi, note.start_time)?;
+    let end = midi.tick_at_time(note.start_time.get() + note.duration.get()).max(start + 1);
+    let (channel, pitch, velocity) = (channel.get(), note.pitch.get(), note.velocity.get());
+    insert(midi, Note { start, end, channel, pitch, velocity, selected, muted }.events().into(), start).await
+}
+
+/// Add one note to a MIDI item; the same as insert_midi_note.
+#[tool(write)]
+async fn midi_insert_note(
+    reaper: &Reaper,
+    #[flatten] note: TimedNote,
+    /// MIDI channel, 0 to 15.
+    #[default(0)]
+    channel: MidiChannel,
+    /// Whether it is selected in the MIDI editor.
+    #[default(false)]
+    selected: bool,
+    /// Whether it is muted.
+    #[default(false)]
+    muted: bool,
+) -> Result<Value> {
+    insert_midi_note(reaper, note, channel, selected, muted).await
+}
+
+/// Add one controller change to a MIDI item.
+#[tool(write)]
+async fn insert_midi_cc(
+    reaper: &Reaper,
+    /// MIDI item, counted from 0 over the whole project.
+    item_index: Index,
+    /// Its take, counted from 0.
+    take_index: Index,
+    /// Seconds from the project's start, not the item's.
+    time: Seconds,
+    /// MIDI channel, 0 to 15.
+    channel: MidiChannel,
+    /// The controller, 0 to 127: 1 is modulation, 7 volume, 64 the sustain pedal.
+    cc_number: MidiByte,
+    /// Its value, 0 to 127.
+    value: MidiByte,
+    /// Whether it is selected in the MIDI editor.
+    #[default(false)]
+    selected: bool,
+    /// Whether it is muted.
+    #[default(false)]
+    muted: bool,
+) -> Result<Value> {
+    let midi = reaper.take(item_index, take_index).await?.midi().await?;
+    let tick = tick_in_item(&midi, time)?;
+    let event = Event { selected, muted, ..Event::new(tick, [0xB0 | channel.get(), cc_number.get(), value.get()]) };
+    insert(midi, vec![event], tick).await
+}

@@ -1,0 +1,9 @@
+//! MIDI Operations.
+
+mod devices;
+mod events;
+mod insert;
+mod names;
+mod scale;
+
+const CATEGORY: &str = "MIDI Operations";

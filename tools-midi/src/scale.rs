@@ -1,0 +1,78 @@
+//! The scale that the MIDI editor snaps to.
+
+use reaper_api::{Index, Reaper, Take};
+use reaper_rpp::midi::KeySnap;
+use saaga_core::{Result, ToolError, ranged, tool};
+use serde_json::{Value, json};
+
+ranged! {
+    struct Root(i64) in 0..=11;
+    struct Mask(u16) in 0..=4095;
+}
+
+const NAMES: [(u16, &str); 9] = [
+    (2741, "Major"),
+    (1453, "Natural Minor"),
+    (2477, "Harmonic Minor"),
+    (2733, "Melodic Minor"),
+    (1709, "Dorian"),
+    (1717, "Mixolydian"),
+    (661, "Pentatonic"),
+    (1257, "Blues"),
+    (4095, "Chromatic"),
+];
+
+async fn describe(take: Take<'_>) -> Result<Value> {
+    let KeySnap { enabled, root, mask, name } = take.scale().await?;
+    take.answer(json!({ "enabled": enabled, "root": root, "scale": mask, "name": name })).await
+}
+
+/// Get the scale that the MIDI editor snaps a take's notes to: its `root` (0 is C) and `scale`, a mask of semitones.
+#[tool(read)]
+async fn midi_get_scale(
+    reaper: &Reaper,
+    /// MIDI item, counted from 0 over the whole project.
+    #[default(0)]
+    item_index: Index,
+    /// Its take, counted from 0.
+    #[default(0)]
+    take_index: Index,
+) -> Result<Value> {
+    describe(reaper.take(item_index, take_index).await?).await
+}
+
+/// Set the scale that the MIDI editor snaps a take's notes to. No note moves.
+#[tool(write)]
+async fn midi_set_scale(
+    reaper: &Reaper,
+    /// MIDI item, counted from 0 over the whole project.
+    #[default(0)]
+    item_index: Index,
+    /// Its take, counted from 0.
+    #[default(0)]
+    take_index: Index,
+    /// The root, 0 (C) to 11 (B).
+    #[default(0)]
+    root: Root,
+    /// A mask in which bit n is the note n semitones above the root: 2741 is major and 1453 minor. 0 turns snapping off.
+    #[default(0)]
+    scale: Mask,
+    /// Must be 0, as a scale has no channel.
+    #[default(0)]
+    channel: i64,
+) -> Result<Value> {
+    let (root, mask) = (root.get(), scale.get());
+    if channel != 0 {
+        return Err(ToolError::invalid("A scale belongs to the whole take, and has no channel. Leave `channel` at 0."));
+    }
+    if mask & 1 == 0 && (mask, root) != (0, 0) {
+        return Err(ToolError::invalid(
+            "`scale` is a mask of semitones that includes the root, so it is odd: 2741 is major.",
+        ));
+    }
+    let name = NAMES.iter().find(|(own, _)| *own == mask).map_or("Custom", |(_, name)| name).into();
+    describe(
+        reaper.take(item_index, take_index).await?.set_scale(&KeySnap { enabled: mask != 0, root, mask, name }).await?,
+    )
+    .await
+}

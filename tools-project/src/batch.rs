@@ -1,0 +1,57 @@
+//! Several tools as one step.
+
+use reaper_api::{Reaper, Unbatched};
+use saaga_core::{Call, Object, Result, ToolError, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::UTILITIES;
+
+const MAX_CALLS: usize = 5000;
+
+#[derive(Deserialize, JsonSchema)]
+struct Step {
+    /// The tool's name.
+    tool: String,
+    /// Its arguments.
+    arguments: Option<Object>,
+}
+
+fn check(call: &Call, step: &Step) -> Result<()> {
+    let spec = call.registry().find(&step.tool)?.spec;
+    if !spec.uses::<Reaper>() || spec.uses::<Unbatched>() {
+        return Err(ToolError::invalid("It is not a quick change that undo can take back. Call it on its own."));
+    }
+    call.validate(&step.tool, &step.arguments.clone().unwrap_or_default())
+}
+
+/// Run several REAPER tools in order, as one undo step: all of them land, or none. It refuses those that open, save,
+/// render, play or undo. Indexes shift as the steps run.
+#[tool(destructive, category = UTILITIES)]
+async fn batch(
+    reaper: &Reaper,
+    _: &Unbatched,
+    call: &Call,
+    /// The steps in order; at most 5000.
+    calls: Vec<Step>,
+) -> Result<Value> {
+    if calls.is_empty() || calls.len() > MAX_CALLS {
+        return Err(ToolError::limit(format!("`calls` has {} steps. Give 1 to {MAX_CALLS}.", calls.len())));
+    }
+    let title = |index: usize, step: &Step| format!("calls[{index}] ({:.48})", step.tool);
+    calls
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, step)| check(call, step).map_err(|error| error.about(title(index, step))))?;
+    reaper.kind().await?;
+    let (total, quiet, mut results) = (calls.len(), call.without_progress(), Vec::new());
+    for (index, mut step) in calls.into_iter().enumerate() {
+        let result = quiet.dispatch(&step.tool, step.arguments.take().unwrap_or_default()).await;
+        results.push(
+            result.map_err(|error| error.about(format!("The batch failed at {}", title(index, &step))))?.into_value(),
+        );
+        call.progress((index + 1) as f64, total as f64, "Steps done");
+    }
+    Ok(json!({ "results": results }))
+}

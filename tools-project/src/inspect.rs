@@ -1,0 +1,71 @@
+//! Facts about project files, without opening them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use reaper_api::{PROJECT_FILE, media_kind, read_project, tidy};
+use reaper_rpp::item::Item;
+use reaper_rpp::tempo::TempoMap;
+use reaper_rpp::{Block, fx_chain, marker, media_files, midi, project, resolve_media_path};
+use saaga_core::{ErrorKind, FilePath, PathGuard, Result, blocking, tool};
+use serde_json::{Value, json};
+
+/// Look into .rpp files without opening them: REAPER version, tempo, length, counts, plug-ins and missing media.
+#[tool(read, parallel)]
+async fn inspect_project_file(
+    guard: &PathGuard,
+    /// The .rpp file.
+    path: FilePath,
+) -> Result<Value> {
+    let guard = guard.clone();
+    blocking(move || {
+        let path = guard.input(&path, &PROJECT_FILE)?;
+        Ok(inspect(&path, read_project(&path)?.root(), &guard))
+    })
+    .await
+}
+
+fn inspect(path: &Path, root: &Block, guard: &PathGuard) -> Value {
+    let (tempo, markers) = (TempoMap::read(root), marker::read(root));
+    let items = || root.members().flat_map(Block::members);
+    let sources = items().flat_map(|item| Item(item).takes()).filter_map(|take| take.source());
+    let notes = sources.map(|source| midi::notes(&midi::read_events(source.innermost().0)).len());
+    let regions = markers.iter().filter(|stored| stored.marker.is_region()).count();
+    let folder = path.parent().unwrap_or(path);
+    let media: BTreeSet<_> = items().flat_map(media_files).map(|stored| resolve_media_path(&stored, folder)).collect();
+    // The guard comes first, so that the answer tells nothing of files outside the workspace.
+    let is_missing = |file: &&std::path::PathBuf| match guard.media(file, media_kind(file)) {
+        Err(error) if error.kind() == ErrorKind::Invalid => !file.exists(),
+        checked => checked.is_err(),
+    };
+    json!({
+        "path": path,
+        "version": root.head().text(2),
+        "tempo": tempo.bpm_at(0.0),
+        "time_signature": tempo.signature_at(0.0).to_string(),
+        "length": tidy(project::length(root)),
+        "counts": {
+            "tracks": root.members().count(),
+            "items": items().count(),
+            "markers": markers.len() - regions,
+            "regions": regions,
+            "midi_notes": notes.sum::<usize>(),
+            "media_files": media.len(),
+        },
+        "plugins": plugins(root),
+        "missing_media": media.iter().filter(is_missing).collect::<Vec<_>>(),
+    })
+}
+
+/// How often each plug-in is used.
+fn plugins(root: &Block) -> BTreeMap<String, usize> {
+    let mut uses = BTreeMap::new();
+    root.walk(&mut |block| {
+        if ["FXCHAIN", "FXCHAIN_REC", "TAKEFX", "MASTERFXLIST", "CONTAINER"].iter().any(|tag| block.is(tag)) {
+            fx_chain::slots(block)
+                .iter()
+                .for_each(|slot| *uses.entry(slot.plugin_name().into_owned()).or_default() += 1);
+        }
+    });
+    uses
+}

@@ -1,0 +1,75 @@
+//! Whole tracks as text: state chunks and templates.
+
+use reaper_api::{Index, Reaper, TRACK_TEMPLATE_FILE, TrackIndex, TrackLabel, TrackRef, Unbatched, parse_tracks};
+use saaga_core::{FilePath, Result, ToolError, blocking, tool};
+use serde_json::{Value, json};
+
+const NO_MASTER: &str = "A project file holds no chunk for the master, so that needs a running REAPER.";
+
+/// Get a track's whole state as the text of a <TRACK block, with its items and FX. It can be very long.
+#[tool(read, caveat = NO_MASTER)]
+async fn get_track_state_chunk(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    #[default(0)]
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "chunk": String::from_utf8_lossy(&track.chunk().await?) })).await
+}
+
+/// Replace a track's whole state, items and FX included. A chunk from another track gets fresh GUIDs.
+#[tool(destructive, caveat = NO_MASTER)]
+async fn set_track_state_chunk(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// One <TRACK block, as get_track_state_chunk gives it.
+    chunk: String,
+) -> Result<TrackLabel> {
+    let track = reaper.track(track_index).await?;
+    track.set_chunk(chunk.as_bytes()).await?;
+    track.label().await
+}
+
+/// Save tracks as a .RTrackTemplate file, with their FX and the routing among them. A folder brings its tracks.
+#[tool(write)]
+async fn save_track_template(
+    reaper: &Reaper,
+    _: &Unbatched,
+    /// Tracks to save: names, GUIDs, or indexes from 0.
+    tracks: Vec<TrackRef>,
+    /// File to write, ending in .RTrackTemplate.
+    path: FilePath,
+    /// Save their items too.
+    #[default(false)]
+    include_items: bool,
+    /// Replace the file if it exists.
+    #[default(false)]
+    overwrite: bool,
+) -> Result<Value> {
+    let path = reaper.guard().new_output(&path, &TRACK_TEMPLATE_FILE, overwrite)?;
+    let heads = reaper.find_tracks(&tracks).await?;
+    let states = reaper.project().outline().await?.template(&heads, include_items).await?;
+    let (target, bytes) = (path.clone(), states.iter().flat_map(|state| state.to_chunk()).collect::<Vec<_>>());
+    blocking(move || saaga_core::write_atomically(&target, &bytes)).await?;
+    Ok(json!({ "path": path, "count": states.len() }))
+}
+
+/// Insert the tracks of a .RTrackTemplate file, with their folders, FX and routing.
+#[tool(write)]
+async fn insert_track_template(
+    reaper: &Reaper,
+    /// The .RTrackTemplate file.
+    path: FilePath,
+    /// Where its first track goes, counted from 0. Left out, after the last track.
+    index: Option<Index>,
+) -> Result<Value> {
+    let path = reaper.guard().input(&path, &TRACK_TEMPLATE_FILE)?;
+    let read = move || {
+        let bytes = std::fs::read(&path).map_err(|error| ToolError::io("read", &path, error))?;
+        parse_tracks(path.display(), &bytes)
+    };
+    let tracks = reaper.insert_template(index.map(Index::get), blocking(read).await?).await?;
+    Ok(json!({ "tracks": TrackLabel::of_all(&tracks).await? }))
+}

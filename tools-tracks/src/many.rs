@@ -1,0 +1,156 @@
+//! Many tracks in one call.
+
+use futures::future::{OptionFuture, try_join_all};
+use futures::try_join;
+use reaper_api::{Db, Destination, Index, Pan, Reaper, Tint, Track, TrackRef};
+use saaga_core::{Page, Result, ToolError, ranged, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+ranged! {
+    struct ChannelCount(i64) in 2..=128;
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+struct Settings {
+    /// The track's name.
+    name: Option<String>,
+    /// Fader level in dB: 0 is unity, and -150 or less is silence.
+    volume_db: Option<Db>,
+    /// From -1 (left) to 1 (right).
+    pan: Option<Pan>,
+    /// Stereo width, -1 to 1: 1 is full and 0 mono.
+    width: Option<Pan>,
+    /// Whether it is muted.
+    mute: Option<bool>,
+    /// Whether it is soloed.
+    solo: Option<bool>,
+    /// Whether it is armed for recording.
+    armed: Option<bool>,
+    /// Whether its polarity is flipped.
+    phase: Option<bool>,
+    /// #RRGGBB, or "none" for the theme's colour.
+    color: Option<Tint>,
+    /// Whether it feeds its folder, or the master.
+    main_send: Option<bool>,
+    /// Whether its FX chain is on.
+    fx_enabled: Option<bool>,
+    /// How many channels it has: an even number from 2 to 128.
+    channels: Option<ChannelCount>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NewTrack {
+    #[serde(flatten)]
+    settings: Settings,
+    /// Plug-ins to add, in order, such as ["ReaSynth", "ReaEQ"].
+    #[serde(default)]
+    fx: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Update {
+    /// Track to change: its name before this call, GUID, index from 0, or "master".
+    track: TrackRef,
+    #[serde(flatten)]
+    settings: Settings,
+}
+
+async fn if_given<T>(change: Option<impl Future<Output = Result<T>>>) -> Result<Option<T>> {
+    OptionFuture::from(change).await.transpose()
+}
+
+impl Settings {
+    async fn apply(&self, track: Track<'_>) -> Result<()> {
+        if self.channels.is_some_and(|count| count.get() % 2 == 1) {
+            return Err(ToolError::invalid("`channels` must be even."));
+        }
+        if self.armed.or(self.phase).or(self.main_send).is_some() {
+            track.not_master("take `armed`, `phase` or `main_send`")?;
+        }
+        let (pan, width) = (self.pan.map(Pan::get), self.width.map(Pan::get));
+        let levels = [(Track::GAIN, self.volume_db.map(Db::gain)), (Track::PAN, pan), (Track::WIDTH, width)];
+        let switches = [
+            (Track::MUTE, self.mute),
+            (Track::ARMED, self.armed),
+            (Track::PHASE, self.phase),
+            (Track::MAIN_SEND, self.main_send),
+            (Track::FX_ENABLED, self.fx_enabled),
+        ];
+        try_join!(
+            try_join_all(levels.into_iter().filter_map(|(property, value)| Some(track.set(property, value?)))),
+            try_join_all(switches.into_iter().filter_map(|(property, value)| Some(track.set(property, value?)))),
+            if_given(self.name.as_deref().map(|name| track.set_name(name))),
+            if_given(self.solo.map(|solo| track.set_solo(solo))),
+            if_given(self.color.map(|tint| track.set_color(tint.0))),
+            if_given(self.channels.map(|count| track.set(Track::CHANNELS, count.get()))),
+        )
+        .map(drop)
+    }
+}
+
+impl NewTrack {
+    async fn furnish(&self, track: Track<'_>) -> Result<()> {
+        try_join!(self.settings.apply(track), try_join_all(self.fx.iter().map(|name| track.add_fx(name)))).map(drop)
+    }
+}
+
+async fn summaries(tracks: &[Track<'_>]) -> Result<Value> {
+    let summaries = tracks.iter().map(|track| async { track.refreshed().await?.summary().await });
+    Ok(json!({ "tracks": try_join_all(summaries).await? }))
+}
+
+/// List the tracks with their mixer settings, item and FX counts, and the index of the folder that each lies in.
+#[tool(read)]
+async fn list_tracks(reaper: &Reaper, #[flatten] page: Page) -> Result<Value> {
+    let outline = &reaper.project().outline().await?;
+    let describe = |track| async move {
+        let mut entry = json!(Track::summary(track).await?);
+        entry["folder"] = json!(outline.parent(track).map(Track::index));
+        entry["is_folder"] = outline.is_folder(track).into();
+        Ok::<_, ToolError>(entry)
+    };
+    let tracks = try_join_all(page.of(outline.tracks().to_vec()).into_iter().map(describe)).await?;
+    Ok(json!({ "tracks": tracks, "total": outline.tracks().len() }))
+}
+
+/// Create several tracks at once, each with its name, level, pan, colour and plug-ins.
+#[tool(write)]
+async fn create_tracks(
+    reaper: &Reaper,
+    /// The new tracks, in order.
+    tracks: Vec<NewTrack>,
+    /// Where the first goes, counted from 0. Left out, after the last track.
+    index: Option<Index>,
+    /// Instead of `index`: put them last in this track (name, GUID or index), which becomes a folder.
+    folder: Option<TrackRef>,
+) -> Result<Value> {
+    if tracks.is_empty() || index.is_some() && folder.is_some() {
+        return Err(ToolError::invalid("Give at least one track in `tracks`, and `index` or `folder` but not both."));
+    }
+    let folder = if_given(folder.as_ref().map(|folder| reaper.find_track(folder))).await?;
+    let created = reaper.insert_tracks(index.map_or(i64::MAX, Index::get), tracks.len(), false).await?;
+    try_join_all(tracks.iter().zip(&created).map(|(new, track)| new.furnish(*track))).await?;
+    if let Some(folder) = folder {
+        reaper.project().outline().await?.move_tracks(&created, Destination::Folder(folder)).await?;
+    }
+    summaries(&created).await
+}
+
+/// Change many tracks at once: name, level, pan, mute, solo, colour and more. All changes land, or none.
+#[tool(write)]
+async fn update_tracks(
+    reaper: &Reaper,
+    /// One entry for each track, with only the settings that change.
+    updates: Vec<Update>,
+) -> Result<Value> {
+    if let Some(idle) = updates.iter().position(|update| update.settings == Settings::default()) {
+        return Err(ToolError::invalid(format!(
+            "`updates[{idle}]` changes nothing. Give it a setting, such as `name`."
+        )));
+    }
+    let tracks = reaper.find_tracks(updates.iter().map(|update| &update.track)).await?;
+    try_join_all(updates.iter().zip(&tracks).map(|(update, track)| update.settings.apply(*track))).await?;
+    summaries(&tracks).await
+}

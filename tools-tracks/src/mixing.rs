@@ -1,0 +1,151 @@
+//! A track's fader, pan, mute, solo and automation mode.
+
+use reaper_api::{Db, Pan, Reaper, Track, TrackIndex, gain_to_db};
+use saaga_core::{Result, ranged, tool};
+use serde_json::{Value, json};
+
+ranged! {
+    struct AutomationMode(i64) in 0..=4;
+}
+
+/// Get a track's fader level in dB.
+#[tool(read)]
+async fn get_track_volume(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "volume_db": gain_to_db(track.get(Track::GAIN).await?) })).await
+}
+
+/// Set a track's fader level in dB.
+#[tool(write)]
+async fn set_track_volume(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// Level in dB: 0 is unity, and -150 or less is silence.
+    volume_db: Db,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "volume_db": gain_to_db(track.set(Track::GAIN, volume_db.gain()).await?) })).await
+}
+
+/// Get a track's fader level in dB; the same as get_track_volume.
+#[tool(read)]
+async fn get_track_volume_db(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    get_track_volume(reaper, track_index).await
+}
+
+/// Set a track's fader level in dB; the same as set_track_volume.
+#[tool(write)]
+async fn set_track_volume_db(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// Level in dB: 0 is unity, and -150 or less is silence.
+    volume_db: Db,
+) -> Result<Value> {
+    set_track_volume(reaper, track_index, volume_db).await
+}
+
+/// Get a track's pan, from -1 (left) to 1 (right).
+#[tool(read)]
+async fn get_track_pan(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "pan": track.get(Track::PAN).await? })).await
+}
+
+/// Set a track's pan.
+#[tool(write)]
+async fn set_track_pan(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// From -1 (left) through 0 (centre) to 1 (right).
+    pan: Pan,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "pan": track.set(Track::PAN, pan.get()).await? })).await
+}
+
+/// Tell whether a track is muted.
+#[tool(read)]
+async fn get_track_mute(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "mute": track.get(Track::MUTE).await? })).await
+}
+
+/// Mute or unmute a track.
+#[tool(write)]
+async fn set_track_mute(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// Whether it is muted.
+    mute: bool,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "mute": track.set(Track::MUTE, mute).await? })).await
+}
+
+/// Tell whether a track is soloed.
+#[tool(read)]
+async fn get_track_solo(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "solo": track.get(Track::SOLO).await? })).await
+}
+
+/// Solo a track in place, so that its sends are still heard, or end its solo.
+#[tool(write)]
+async fn set_track_solo(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// Whether it is soloed.
+    solo: bool,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "solo": track.set_solo(solo).await? })).await
+}
+
+/// Get a track's automation mode: 0 trim/read, 1 read, 2 touch, 3 write, 4 latch. A global override is not shown.
+#[tool(read)]
+async fn get_track_automation_mode(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "mode": track.get(Track::AUTOMATION_MODE).await? })).await
+}
+
+/// Set a track's automation mode.
+#[tool(write)]
+async fn set_track_automation_mode(
+    reaper: &Reaper,
+    /// Track, counted from 0; -1 is the master.
+    track_index: TrackIndex,
+    /// 0 trim/read, 1 read, 2 touch, 3 write, 4 latch.
+    mode: AutomationMode,
+) -> Result<Value> {
+    let track = reaper.track(track_index).await?;
+    track.answer(json!({ "mode": track.set(Track::AUTOMATION_MODE, mode.get()).await? })).await
+}

@@ -1,0 +1,118 @@
+//! What a track records.
+
+use reaper_api::{Reaper, Track, TrackIndex};
+use saaga_core::{Result, ranged, tool};
+use serde_json::{Value, json};
+
+ranged! {
+    struct RecordMode(i64) in 0..=8;
+    struct RecordInput(i64) in -1..=8191;
+}
+
+const MODE_NAMES: [&str; 9] = [
+    "input",
+    "stereo output",
+    "none",
+    "stereo output, latency compensated",
+    "MIDI output",
+    "mono output",
+    "mono output, latency compensated",
+    "MIDI overdub",
+    "MIDI replace",
+];
+
+async fn recording_track(reaper: &Reaper, index: TrackIndex) -> Result<Track<'_>> {
+    reaper.track(index).await?.not_master("record")
+}
+
+fn describe_mode(mode: i64) -> Value {
+    json!({ "mode": mode, "description": MODE_NAMES.get(mode as usize).unwrap_or(&"another MIDI mode") })
+}
+
+fn describe_input(input: i64) -> Value {
+    let first = (input & 511) + 1;
+    let device = if input & 512 == 0 { "input" } else { "ReaRoute or loopback input" };
+    let or_all = |number: i64, all: i64| if number == all { "all".to_owned() } else { number.to_string() };
+    let description = match input {
+        ..0 => "none".to_owned(),
+        4096.. => format!("MIDI, device {}, channel {}", or_all(input >> 5 & 63, 63), or_all(input & 31, 0)),
+        2048.. => format!("multichannel, from {device} {first}"),
+        1024.. => format!("stereo {device} {first}/{}", first + 1),
+        0.. => format!("mono {device} {first}"),
+    };
+    json!({ "input": input, "description": description })
+}
+
+/// Get what a track records: its input, its output or MIDI.
+#[tool(read)]
+async fn get_track_record_mode(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(describe_mode(track.get(Track::RECORD_MODE).await?)).await
+}
+
+/// Set what a track records.
+#[tool(write)]
+async fn set_track_record_mode(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+    /// 0 input, 1 stereo output, 2 none, 3 stereo output with latency compensation, 4 MIDI output, 5 mono output,
+    /// 6 mono output with latency compensation, 7 MIDI overdub, 8 MIDI replace.
+    mode: RecordMode,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(describe_mode(track.set(Track::RECORD_MODE, mode.get()).await?)).await
+}
+
+/// Get the audio or MIDI input that a track records from.
+#[tool(read)]
+async fn get_track_record_input(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(describe_input(track.get(Track::RECORD_INPUT).await?)).await
+}
+
+/// Set the audio or MIDI input that a track records from.
+#[tool(write)]
+async fn set_track_record_input(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+    /// -1 is none, and 0 the first mono input; add 1024 for the stereo pair that starts there. MIDI is
+    /// 4096 + 32 × device + channel, with device 63 and channel 0 for all: 6112 is all MIDI.
+    input: RecordInput,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(describe_input(track.set(Track::RECORD_INPUT, input.get()).await?)).await
+}
+
+/// Tell whether a track is armed for recording.
+#[tool(read)]
+async fn get_track_record_arm(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(json!({ "armed": track.get(Track::ARMED).await? })).await
+}
+
+/// Arm a track for recording, or disarm it.
+#[tool(write)]
+async fn set_track_record_arm(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+    /// Whether it is armed.
+    armed: bool,
+) -> Result<Value> {
+    let track = recording_track(reaper, track_index).await?;
+    track.answer(json!({ "armed": track.set(Track::ARMED, armed).await? })).await
+}

@@ -1,0 +1,24 @@
+//! Video on a track.
+
+use reaper_api::{Length, Reaper, Seconds, TrackIndex, VIDEO_FILE};
+use saaga_core::{FilePath, Result, tool};
+use serde_json::Value;
+
+/// Put a video file on a track, as an item of its full length.
+#[tool(write, caveat = "The embedded engine measures only MP4 and QuickTime files; for others it needs `length`.")]
+async fn add_video_to_track(
+    reaper: &Reaper,
+    /// Track, counted from 0.
+    track_index: TrackIndex,
+    /// The video file.
+    video_file: FilePath,
+    /// Where it starts, in seconds.
+    #[default(0.0)]
+    position: Seconds,
+    /// The item's length in seconds, instead of the file's.
+    length: Option<Length>,
+) -> Result<Value> {
+    let path = reaper.guard().input(&video_file, &VIDEO_FILE)?;
+    let item = reaper.track(track_index).await?.add_media(&path, position.get(), length.map(Length::get)).await?;
+    item.refreshed().await?.placement().await
+}

@@ -1,0 +1,8 @@
+//! Transport & Playback, Time Selection & Navigation, and Markers & Regions.
+
+mod markers;
+mod navigation;
+mod playback;
+
+const CATEGORY: &str = "Transport & Playback";
+const MARKERS: &str = "Markers & Regions";

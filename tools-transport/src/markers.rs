@@ -1,0 +1,67 @@
+//! One marker or region at a time.
+
+use reaper_api::{Index, Marker, Reaper, Seconds, merged, no_marker};
+use saaga_core::{Result, ranged, tool};
+use serde_json::{Value, json};
+
+use crate::MARKERS;
+
+ranged! {
+    struct WantedNumber(i64) in -1..=1_000_000;
+}
+
+/// Add a marker or a region. The reply gives the `number` that REAPER shows for it.
+#[tool(write, category = MARKERS)]
+async fn add_project_marker(
+    reaper: &Reaper,
+    /// true for a region, which needs `region_end`.
+    is_region: bool,
+    /// Where it is or starts, in seconds.
+    position: Seconds,
+    /// Its name.
+    name: String,
+    /// Where a region ends, in seconds.
+    region_end: Option<Seconds>,
+    /// The number to show. -1, or a number that is taken, gives the lowest free one.
+    #[default(-1)]
+    want_index: WantedNumber,
+) -> Result<Marker> {
+    // Callers of REAPER's own function pass 0 as a marker's end.
+    let region_end = region_end.map(Seconds::get).filter(|end| is_region || *end != 0.0);
+    let wanted =
+        Marker { number: want_index.get(), is_region, position: position.get(), region_end, name, color: None };
+    let number = reaper.project().add_marker(&wanted).await?;
+    let markers = reaper.project().markers().await?;
+    let added = markers.iter().find(|marker| (marker.number, marker.is_region) == (number, is_region));
+    added.cloned().ok_or_else(|| no_marker(&markers, number, is_region))
+}
+
+/// Delete a marker or a region by the number that REAPER shows.
+#[tool(destructive, category = MARKERS)]
+async fn delete_project_marker(
+    reaper: &Reaper,
+    /// The shown `number`, not the index that enum_project_markers takes.
+    marker_index: Index,
+    /// true for a region. Markers and regions are numbered apart.
+    is_region: bool,
+) -> Result<Value> {
+    reaper.project().delete_marker(marker_index.get(), is_region).await?;
+    count_project_markers(reaper).await
+}
+
+/// Count the project's `markers` and `regions`.
+#[tool(read, category = MARKERS)]
+async fn count_project_markers(reaper: &Reaper) -> Result<Value> {
+    let (markers, regions) = reaper.project().marker_counts().await?;
+    Ok(json!({ "count": markers + regions, "markers": markers, "regions": regions }))
+}
+
+/// Get one marker or region: its shown number, position, end, name and colour.
+#[tool(read, category = MARKERS)]
+async fn enum_project_markers(
+    reaper: &Reaper,
+    /// Its place from 0 among markers and regions together, by position.
+    marker_index: Index,
+) -> Result<Value> {
+    Ok(merged(json!({ "marker_index": marker_index }), json!(reaper.project().marker(marker_index.get()).await?)))
+}
