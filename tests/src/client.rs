@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -110,6 +110,18 @@ impl Client {
         Reply(self.result(id))
     }
 
+    /// The reply to a tool call, unless the server is still at work after `time`.
+    #[track_caller]
+    pub fn reply_within(&mut self, id: u64, time: Duration) -> Option<Reply> {
+        while !self.responses.contains_key(&id) {
+            match self.lines.recv_timeout(time) {
+                Err(RecvTimeoutError::Timeout) => return None,
+                line => self.accept(line),
+            }
+        }
+        Some(self.reply(id))
+    }
+
     /// Waits for a whole JSON-RPC response, which may be an error.
     #[track_caller]
     pub fn response(&mut self, id: u64) -> Value {
@@ -157,9 +169,15 @@ impl Client {
 
     #[track_caller]
     fn read_message(&mut self) {
-        let line = match self.lines.recv_timeout(PATIENCE) {
+        self.accept(self.lines.recv_timeout(PATIENCE));
+    }
+
+    #[track_caller]
+    fn accept(&mut self, line: Result<String, RecvTimeoutError>) {
+        let line = match line {
             Ok(line) => line,
-            Err(error) => panic!("no answer from the server: {error}"),
+            Err(RecvTimeoutError::Timeout) => panic!("the server hangs"),
+            Err(RecvTimeoutError::Disconnected) => panic!("the server ended without an answer"),
         };
         let message: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("not protocol: {line}"));
         match message["id"].as_u64() {
@@ -201,4 +219,9 @@ impl Reply {
     pub fn block(&self, kind: &str) -> Option<&Value> {
         self.0["content"].as_array()?.iter().find(|block| block["type"] == kind)
     }
+}
+
+/// The `name` of each tool, prompt or resource in a list.
+pub fn names(listed: &[Value]) -> Vec<&str> {
+    listed.iter().map(|entry| entry["name"].as_str().unwrap()).collect()
 }

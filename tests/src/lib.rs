@@ -1,7 +1,7 @@
 //! Support for tests that drive the real `saaga` binary.
 //!
 //! Cargo builds a package's binary only when that package is selected, so run them with
-//! `cargo test -p saaga -p saaga-tests`, or with `--workspace`.
+//! `cargo test -p saaga -p reaper-standin -p saaga-tests`, or with `--workspace`.
 //!
 //! ```ignore
 //! let sandbox = Sandbox::new();
@@ -15,7 +15,9 @@
 mod client;
 mod places;
 mod sandbox;
+mod standin;
 
-pub use client::{Client, Reply};
+pub use client::{Client, Reply, names};
 pub use places::{binary, repository, shared};
 pub use sandbox::{Finished, Sandbox};
+pub use standin::{Standin, wait_until};

@@ -91,9 +91,28 @@ impl Sandbox {
         Finished::of(self.command(&["run", "steps.json"]).args(options)).succeeded().json_lines()
     }
 
+    /// What `saaga tools --json` gives with these options.
+    #[track_caller]
+    pub fn catalogue(&self, options: &[&str]) -> Vec<Value> {
+        let listed = Finished::of(self.command(&["tools", "--json"]).args(options)).succeeded();
+        serde_json::from_value(listed.json()).unwrap()
+    }
+
     /// Starts the MCP server with these options and initializes it.
     pub fn serve(&self, options: &[&str]) -> Client {
         Client::start(self.command(options)).initialized()
+    }
+
+    /// The same under a limit given as for `ulimit`, such as `-v 1048576`. Only Linux applies it.
+    pub fn serve_limited(&self, limit: &str, options: &[&str]) -> Client {
+        if !cfg!(target_os = "linux") {
+            return self.serve(options);
+        }
+        // With SIGXFSZ ignored, a write past the limit on file size fails instead of ending the process.
+        let script = format!(r#"trap '' XFSZ; ulimit {limit} && exec "$@""#);
+        let mut command = self.program("sh");
+        command.args(["-c", &script, "sh"]).arg(binary("saaga")).args(options);
+        Client::start(command).initialized()
     }
 }
 

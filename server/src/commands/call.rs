@@ -1,0 +1,154 @@
+//! `saaga call` and `saaga run`: tools from the command line, through the same chain as over MCP.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use reaper_api::{BackendKind, Backends};
+use saaga_core::{Hooks, Image, Object, Output, write_atomically};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::options::Options;
+use crate::toolbox::{Toolbox, block_on};
+
+const SAVE_TOOL: &str = "save_project";
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Args)]
+pub(crate) struct Call {
+    /// The tool's name, as `saaga tools` lists it
+    tool: String,
+    /// Its arguments, as a JSON object
+    #[arg(value_name = "JSON", default_value = "{}")]
+    arguments: String,
+    #[command(flatten)]
+    runner: Runner,
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// The list of steps; one result is printed on each line
+    file: PathBuf,
+    #[command(flatten)]
+    runner: Runner,
+}
+
+#[derive(Args)]
+struct Runner {
+    /// Save the REAPER project afterwards, if all went well
+    #[arg(long)]
+    save: bool,
+    /// Write the pictures that tools return into this folder
+    #[arg(long, value_name = "DIR")]
+    pictures: Option<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"a step such as {"tool": "list_tracks", "arguments": {}}"#)]
+struct Step {
+    tool: String,
+    arguments: Option<Object>,
+    /// For the reader of the file, as JSON has no comments.
+    #[serde(rename = "comment")]
+    _comment: Option<String>,
+}
+
+impl Call {
+    pub(crate) fn run(self, options: Options, out: &mut impl Write) -> Result<ExitCode> {
+        let arguments = serde_json::from_str(&self.arguments)
+            .context(r#"The arguments must be one JSON object, quoted for the shell, such as '{"index": 0}'"#)?;
+        let step = Step { tool: self.tool, arguments, ..Step::default() };
+        self.runner.run(vec![step], options, |result| writeln!(out, "{}", pretty(result)))
+    }
+}
+
+impl Run {
+    pub(crate) fn run(self, options: Options, out: &mut impl Write) -> Result<ExitCode> {
+        let steps = read_steps(&self.file).with_context(|| format!("Cannot run {}", self.file.display()))?;
+        self.runner.run(steps, options, |result| writeln!(out, "{result}"))
+    }
+}
+
+impl Runner {
+    fn run(
+        &self,
+        steps: Vec<Step>,
+        mut options: Options,
+        mut print: impl FnMut(&Value) -> std::io::Result<()>,
+    ) -> Result<ExitCode> {
+        ensure!(!(self.save && options.read_only), "--save writes the project, which --read-only rules out");
+        if self.save && !(options.tools.is_empty() && options.toolsets.is_empty()) {
+            options.tools.push(SAVE_TOOL.to_owned());
+        }
+        let toolbox = Toolbox::new(&options)?;
+        let call = |tool: &str, arguments| toolbox.registry.dispatch(tool, arguments, Hooks::default());
+        block_on(async {
+            let count = steps.len();
+            for (number, step) in (1..).zip(steps) {
+                match call(&step.tool, step.arguments.unwrap_or_default()).await {
+                    Ok(output) => {
+                        if let Output::Picture { images, .. } = &output {
+                            self.keep_pictures(&format!("{number}-{}", step.tool), images)?;
+                        }
+                        print(&output.into_value())?;
+                    }
+                    Err(failure) => {
+                        print(&failure.object.into())?;
+                        if count > 1 {
+                            eprintln!("Stopped at step {number} of {count}, {}.", step.tool);
+                        }
+                        return Ok(ExitCode::FAILURE);
+                    }
+                }
+            }
+            if self.save {
+                match call(SAVE_TOOL, Object::new()).await {
+                    Ok(saved) => eprintln!("Saved: {}", saved.into_value()),
+                    Err(failure) => {
+                        eprintln!("Not saved: {}", Value::from(failure.object));
+                        return Ok(ExitCode::FAILURE);
+                    }
+                }
+            } else if has_unsaved_work(&toolbox).await? {
+                eprintln!(
+                    "The changes are not in the project's file: add --save. `saaga doctor` names their recovery file."
+                );
+            }
+            Ok(ExitCode::SUCCESS)
+        })
+    }
+
+    fn keep_pictures(&self, stem: &str, images: &[Image]) -> Result<()> {
+        let Some(folder) = &self.pictures else {
+            eprintln!("Add --pictures DIR to keep the pictures that tools return.");
+            return Ok(());
+        };
+        for (number, image) in (1..).zip(images) {
+            let path = folder.join(format!("{stem}-{number}.{}", image.mime_type.trim_start_matches("image/")));
+            write_atomically(&path, &image.bytes)?;
+            eprintln!("Wrote {}", path.display());
+        }
+        Ok(())
+    }
+}
+
+async fn has_unsaved_work(toolbox: &Toolbox) -> Result<bool> {
+    let status = toolbox.registry.services().get::<Backends>()?.status(BackendKind::Embedded).await;
+    Ok(status.projects.iter().any(|project| project.unsaved))
+}
+
+fn read_steps(file: &Path) -> Result<Vec<Step>> {
+    ensure!(fs::metadata(file)?.len() <= MAX_FILE_BYTES, "it is over {} MiB; split it", MAX_FILE_BYTES >> 20);
+    let bytes = fs::read(file)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "it is not UTF-8 text; save it again as UTF-8");
+    serde_json::from_str(&text).context(r#"it must be a JSON list of {"tool", "arguments"}"#)
+}
+
+fn pretty(result: &Value) -> String {
+    result.as_str().map_or_else(|| format!("{result:#}"), str::to_owned)
+}

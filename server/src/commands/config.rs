@@ -1,0 +1,87 @@
+//! `saaga config HOST`: the entry that makes a host start saaga.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use crate::options::Options;
+use crate::selection::ESSENTIALS;
+use crate::toolbox::Toolbox;
+
+#[derive(Args)]
+pub(crate) struct Config {
+    /// The program that will start saaga
+    host: Host,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Host {
+    ClaudeDesktop,
+    ClaudeCode,
+    Cursor,
+    Vscode,
+    Codex,
+    Windsurf,
+}
+
+impl Host {
+    /// How many tools the host accepts, if it has a cap.
+    fn tool_cap(self) -> Option<usize> {
+        match self {
+            Self::ClaudeCode | Self::Cursor => None,
+            Self::ClaudeDesktop => Some(256),
+            Self::Vscode | Self::Codex => Some(128),
+            Self::Windsurf => Some(100),
+        }
+    }
+
+    fn file(self) -> &'static str {
+        match self {
+            Self::ClaudeDesktop if cfg!(windows) => r"%APPDATA%\Claude\claude_desktop_config.json",
+            Self::ClaudeDesktop if cfg!(target_os = "macos") => {
+                "~/Library/Application Support/Claude/claude_desktop_config.json"
+            }
+            Self::ClaudeDesktop => "~/.config/Claude/claude_desktop_config.json",
+            Self::ClaudeCode => "~/.claude.json, or a project's .mcp.json",
+            Self::Cursor => "~/.cursor/mcp.json, or a project's .cursor/mcp.json",
+            Self::Vscode => "your profile's mcp.json, or a project's .vscode/mcp.json",
+            Self::Codex => "~/.codex/config.toml",
+            Self::Windsurf => "~/.codeium/windsurf/mcp_config.json",
+        }
+    }
+
+    fn entry(self, command: &str, arguments: &[String]) -> String {
+        match self {
+            // JSON's strings and lists of strings are valid TOML.
+            Self::Codex => format!("[mcp_servers.saaga]\ncommand = {}\nargs = {}", json!(command), json!(arguments)),
+            Self::Vscode => {
+                format!("{:#}", json!({"servers": {"saaga": {"type": "stdio", "command": command, "args": arguments}}}))
+            }
+            _ => format!("{:#}", json!({"mcpServers": {"saaga": {"command": command, "args": arguments}}})),
+        }
+    }
+}
+
+impl Config {
+    /// The entry goes to `out` and advice to stderr, so that the entry can be redirected.
+    pub(crate) fn run(self, mut options: Options, out: &mut impl Write) -> Result<ExitCode> {
+        let count = Toolbox::new(&options)?.listed().count();
+        if let Some(cap) = self.host.tool_cap().filter(|&cap| count > cap) {
+            let remedy = if options.toolsets.is_empty() && options.tools.is_empty() {
+                options.toolsets.push(ESSENTIALS.to_owned());
+                "lists the essentials. Add --compact instead to reach every tool through three"
+            } else {
+                options.compact = true;
+                "reaches them through the three tools of --compact"
+            };
+            eprintln!("This host takes {cap} tools, not {count}, so the entry {remedy}.");
+        }
+        let binary = std::env::current_exe().context("Cannot find saaga's own path")?;
+        eprintln!("Merge this into {}:", self.host.file());
+        writeln!(out, "{}", self.host.entry(&binary.to_string_lossy(), &options.to_arguments()?))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,82 @@
+//! `saaga doctor`: what is wrong with the set-up, and the remedy.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use reaper_api::{BackendChoice, BackendKind, Backends, Presence};
+use reaper_live::{Diagnosis, ResourceFolder};
+use saaga_core::{PathGuard, create_private_folder};
+use saaga_decorators::{LogQuery, LogReader};
+
+use crate::options::Options;
+use crate::toolbox::{Toolbox, block_on};
+
+enum Finding {
+    Fine(String),
+    Note(String),
+    Problem(String),
+}
+
+pub(crate) fn run(options: &Options, out: &mut impl Write) -> Result<ExitCode> {
+    let toolbox = Toolbox::new(options)?;
+    let services = toolbox.registry.services();
+    let folders: Vec<_> =
+        services.get::<PathGuard>()?.folders().iter().map(|folder| folder.display().to_string()).collect();
+    let mut findings = vec![
+        Finding::Fine(format!("saaga {} lists {} tools.", env!("CARGO_PKG_VERSION"), toolbox.listed().count())),
+        Finding::Fine(format!("The workspace is {}.", folders.join(", "))),
+        data_folder(&options.data_dir()?),
+    ];
+    let backends = services.get::<Backends>()?;
+    findings.extend(block_on(async { Ok(reaper(options, &backends).await) })?);
+    for finding in &findings {
+        match finding {
+            Finding::Fine(text) => writeln!(out, "ok       {text}")?,
+            Finding::Note(text) => writeln!(out, "note     {text}")?,
+            Finding::Problem(text) => writeln!(out, "PROBLEM  {text}")?,
+        }
+    }
+    let has_problem = findings.iter().any(|finding| matches!(finding, Finding::Problem(_)));
+    Ok(if has_problem { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn data_folder(folder: &Path) -> Finding {
+    let path = folder.display();
+    if let Err(error) = create_private_folder(folder).and_then(|()| tempfile::tempfile_in(folder)) {
+        return Finding::Problem(format!(
+            "Cannot write in the data folder {path}: {error}. Name another with --data-dir."
+        ));
+    }
+    match LogReader::new(folder).entries(&LogQuery::default(), 1) {
+        Ok(_) => Finding::Fine(format!("The log, backups and recovery files go to {path}.")),
+        Err(error) => Finding::Problem(format!("{error} Move that file away to start a new log.")),
+    }
+}
+
+async fn reaper(options: &Options, backends: &Backends) -> Vec<Finding> {
+    let choice = options.reaper();
+    let folder = ResourceFolder::of(&choice);
+    let (diagnosis, live) = (folder.diagnose(), backends.status(BackendKind::Live).await);
+    let advice = live.advice.unwrap_or_else(|| diagnosis.advice(&folder));
+    let is_needed =
+        choice.backend == BackendChoice::Live || backends.expected_with(live.presence) != Some(BackendKind::Embedded);
+    let mut findings = vec![match live.presence {
+        Presence::Answers => Finding::Fine(advice),
+        _ if is_needed => Finding::Problem(advice),
+        _ => Finding::Note(format!("The embedded engine will be used. {advice}")),
+    }];
+    if !matches!(diagnosis, Diagnosis::NoReaper | Diagnosis::NotInstalled) && !folder.starts_at_launch() {
+        findings
+            .push(Finding::Problem("REAPER will not start the bridge at launch. Run `saaga bridge install`.".into()));
+    }
+    for work in backends.status(BackendKind::Embedded).await.unsaved_work {
+        let (when, file) = (work.changed, work.recovery_file);
+        findings.push(Finding::Note(format!(
+            "Unsaved work from {when} waits in {}. open_project opens it.",
+            file.display()
+        )));
+    }
+    findings
+}

@@ -1,0 +1,92 @@
+//! `saaga tools`: the tools on offer.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use saaga_core::Object;
+use serde_json::Value;
+
+use crate::compact::{Description, summary};
+use crate::options::Options;
+use crate::toolbox::Toolbox;
+
+#[derive(Args)]
+pub(crate) struct Tools {
+    /// Show this tool with its parameters
+    name: Option<String>,
+    /// Print JSON, with the schemas
+    #[arg(long)]
+    json: bool,
+}
+
+impl Tools {
+    pub(crate) fn run(self, options: &Options, out: &mut impl Write) -> Result<ExitCode> {
+        let toolbox = Toolbox::new(options)?;
+        let all = || toolbox.listed().map(Description::of).collect::<Result<Vec<_>, _>>();
+        let one = |name| Description::of(toolbox.registry.find(name)?);
+        match (&self.name, self.json) {
+            (None, false) => write_list(&all()?, out)?,
+            (None, true) => writeln!(out, "{}", serde_json::to_string_pretty(&all()?)?)?,
+            (Some(name), false) => write_tool(&one(name)?, out)?,
+            (Some(name), true) => writeln!(out, "{}", serde_json::to_string_pretty(&one(name)?)?)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn write_list(tools: &[Description], out: &mut impl Write) -> io::Result<()> {
+    let width = tools.iter().map(|tool| tool.name.len()).max().unwrap_or_default();
+    let mut categories = BTreeMap::<_, Vec<_>>::new();
+    for tool in tools {
+        categories.entry(tool.category).or_default().push(tool);
+    }
+    for (category, members) in categories {
+        writeln!(out, "{category} ({})", members.len())?;
+        for tool in members {
+            writeln!(out, "  {:width$}  {}", tool.name, summary(tool.description))?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "{} tools. `saaga tools NAME` shows one.", tools.len())
+}
+
+fn write_tool(tool: &Description, out: &mut impl Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "{} ({}; toolset {}; {})\n\n{}",
+        tool.name, tool.category, tool.toolset, tool.access, tool.description
+    )?;
+    if let Some(caveat) = tool.caveat {
+        writeln!(out, "\nCaveat: {caveat}")?;
+    }
+    writeln!(out)?;
+    write_parameters(&tool.input_schema, 0, out)
+}
+
+fn write_parameters(schema: &Object, indent: usize, out: &mut impl Write) -> io::Result<()> {
+    let required = schema.get("required").and_then(Value::as_array);
+    for (name, parameter) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
+        let need = match parameter.get("default") {
+            Some(default) => format!("default {default}"),
+            None if required.is_some_and(|names| names.iter().any(|entry| entry == name)) => "required".to_owned(),
+            None => "optional".to_owned(),
+        };
+        let about = parameter["description"].as_str().unwrap_or_default();
+        writeln!(out, "{:indent$}{name} ({}; {need})\n{:indent$}    {about}", "", type_name(parameter), "")?;
+        if let Some(inner) = parameter.get("items").unwrap_or(parameter).as_object() {
+            write_parameters(inner, indent + 4, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn type_name(schema: &Value) -> String {
+    match (schema.get("items"), schema["enum"].as_array()) {
+        (Some(items), _) => format!("list of {}", type_name(items)),
+        (None, Some(choices)) => choices.iter().map(Value::to_string).collect::<Vec<_>>().join(" | "),
+        (None, None) => schema["type"].as_str().unwrap_or_default().to_owned(),
+    }
+}

@@ -1,0 +1,157 @@
+//! The options that every command shares.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum, value_parser};
+use reaper_api::BackendChoice;
+use reaper_live::Timing;
+use saaga_core::{Service, Services, Settings};
+use tracing::level_filters::LevelFilter;
+
+/// The variables that list workspace folders, first found first.
+const WORKSPACE_VARIABLES: [&str; 2] = ["SAAGA_WORKSPACE", "MCP_WORKSPACE_DIRS"];
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Options {
+    /// Work in a running REAPER (live) or on project files (embedded)
+    #[arg(long, global = true, env = "SAAGA_BACKEND", value_enum, ignore_case = true, default_value_t)]
+    pub(crate) backend: Backend,
+
+    /// Open this REAPER project in the embedded engine
+    #[arg(long, global = true, env = "SAAGA_PROJECT", value_name = "FILE", value_parser = full_path)]
+    pub(crate) project: Option<PathBuf>,
+
+    /// Keep file access to this folder; repeat for more [env: SAAGA_WORKSPACE, a list like PATH]
+    #[arg(long, global = true, value_name = "DIR", value_parser = full_path)]
+    workspace: Vec<PathBuf>,
+
+    /// Offer these toolsets; `essentials` is a selection for hosts with a low cap
+    #[arg(long, global = true, env = "SAAGA_TOOLSETS", value_name = "A,B", value_delimiter = ',')]
+    pub(crate) toolsets: Vec<String>,
+
+    /// Offer these tools, as well as any toolsets named
+    #[arg(long, global = true, env = "SAAGA_TOOLS", value_name = "A,B", value_delimiter = ',')]
+    pub(crate) tools: Vec<String>,
+
+    /// Offer only the tools that change nothing
+    #[arg(long, global = true, env = "SAAGA_READ_ONLY", value_parser = BoolishValueParser::new())]
+    pub(crate) read_only: bool,
+
+    /// List only find_tools, describe_tool and call_tool, which reach the rest
+    #[arg(long, global = true, env = "SAAGA_COMPACT", value_parser = BoolishValueParser::new())]
+    pub(crate) compact: bool,
+
+    /// Where the log, backups and recovery files go
+    #[arg(long, global = true, env = "SAAGA_DATA_DIR", value_name = "DIR", value_parser = full_path)]
+    data_dir: Option<PathBuf>,
+
+    /// REAPER's resource folder, if it is not in the usual place
+    #[arg(long, global = true, env = "SAAGA_REAPER_DIR", value_name = "DIR", value_parser = full_path)]
+    pub(crate) reaper_dir: Option<PathBuf>,
+
+    /// How long to wait for REAPER to pick a call up; 5 by default
+    #[arg(long, global = true, env = "SAAGA_BRIDGE_TIMEOUT", value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=3600))]
+    bridge_timeout: Option<u64>,
+
+    /// How long one call may keep REAPER's window waiting; 100 by default
+    #[arg(long, global = true, env = "SAAGA_BRIDGE_HOLD", value_name = "MS", value_parser = value_parser!(u64).range(..=10_000))]
+    bridge_hold: Option<u64>,
+
+    /// How much goes to standard error: off, error, warn (the default), info, debug or trace
+    #[arg(long, global = true, env = "SAAGA_LOG_LEVEL", value_name = "LEVEL")]
+    log_level: Option<LevelFilter>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(crate) enum Backend {
+    #[default]
+    Auto,
+    Live,
+    Embedded,
+}
+
+impl Options {
+    pub(crate) fn log_level(&self) -> LevelFilter {
+        self.log_level.unwrap_or(LevelFilter::WARN)
+    }
+
+    pub(crate) fn reaper(&self) -> reaper_api::Options {
+        let backend = match self.backend {
+            Backend::Auto => BackendChoice::Auto,
+            Backend::Live => BackendChoice::Live,
+            Backend::Embedded => BackendChoice::Embedded,
+        };
+        reaper_api::Options { backend, project: self.project.clone(), reaper_dir: self.reaper_dir.clone() }
+    }
+
+    pub(crate) fn timing(&self) -> Timing {
+        let usual = Timing::default();
+        let pick_up = self.bridge_timeout.map_or(usual.pick_up, Duration::from_secs);
+        Timing::new(pick_up, self.bridge_hold.map_or(usual.hold, Duration::from_millis))
+    }
+
+    /// Every tool, on the running REAPER, with no files but those in `scratch`.
+    pub(crate) fn for_self_test(self, scratch: &Path) -> Self {
+        let (toolsets, tools, read_only, project) = Default::default();
+        let (workspace, data_dir) = (vec![scratch.into()], Some(scratch.join("data")));
+        Self { backend: Backend::Live, workspace, data_dir, toolsets, tools, read_only, project, ..self }
+    }
+
+    pub(crate) fn data_dir(&self) -> Result<PathBuf> {
+        match &self.data_dir {
+            Some(folder) => Ok(folder.clone()),
+            None => Ok(Settings::build(&Services::default())?.data_dir),
+        }
+    }
+
+    /// The folders named by option or variable; none means the default ones.
+    pub(crate) fn workspaces(&self) -> Result<Vec<PathBuf>> {
+        if !self.workspace.is_empty() {
+            return Ok(self.workspace.clone());
+        }
+        let list = WORKSPACE_VARIABLES.iter().filter_map(env::var_os).find(|list| !list.is_empty()).unwrap_or_default();
+        env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty()).map(|folder| expand(&folder)).collect()
+    }
+
+    /// These options as a command line that means the same from any folder and without the variables.
+    pub(crate) fn to_arguments(&self) -> Result<Vec<String>> {
+        let text = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let list = |names: &[String]| (!names.is_empty()).then(|| names.join(","));
+        let backend = match self.backend {
+            Backend::Auto => None,
+            chosen => chosen.to_possible_value().map(|value| value.get_name().to_owned()),
+        };
+        let mut valued = vec![
+            ("--backend", backend),
+            ("--project", self.project.as_ref().map(text)),
+            ("--toolsets", list(&self.toolsets)),
+            ("--tools", list(&self.tools)),
+            ("--data-dir", self.data_dir.as_ref().map(text)),
+            ("--reaper-dir", self.reaper_dir.as_ref().map(text)),
+            ("--bridge-timeout", self.bridge_timeout.map(|seconds| seconds.to_string())),
+            ("--bridge-hold", self.bridge_hold.map(|milliseconds| milliseconds.to_string())),
+            ("--log-level", self.log_level.map(|level| level.to_string())),
+        ];
+        valued.extend(self.workspaces()?.iter().map(|folder| ("--workspace", Some(text(folder)))));
+        let valued = valued.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten();
+        let flags = [("--read-only", self.read_only), ("--compact", self.compact)];
+        Ok(valued.chain(flags.into_iter().filter(|&(_, set)| set).map(|(name, _)| name.to_owned())).collect())
+    }
+}
+
+fn full_path(text: &str) -> Result<PathBuf> {
+    expand(Path::new(text))
+}
+
+/// A host starts saaga without a shell, so nobody else expands `~`.
+fn expand(path: &Path) -> Result<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Ok(dirs::home_dir().context("This account has no home folder for `~`")?.join(rest)),
+        Err(_) => Ok(path::absolute(path)?),
+    }
+}

@@ -1,0 +1,52 @@
+//! The selected tools, with their services and their log.
+
+use anyhow::Result;
+use saaga_core::{PathGuard, Registry, Services, Settings, Tool};
+use saaga_decorators::CallLog;
+
+use crate::options::Options;
+use crate::{compact, selection};
+
+/// Dropping it writes out the log.
+pub(crate) struct Toolbox {
+    pub(crate) registry: Registry,
+    compact: bool,
+    log: CallLog,
+}
+
+impl Toolbox {
+    pub(crate) fn new(options: &Options) -> Result<Self> {
+        let data_dir = options.data_dir()?;
+        let log = CallLog::open(&data_dir);
+        let services = Services::default();
+        services.provide(PathGuard::new(&options.workspaces()?, options.project.as_deref(), &data_dir)?);
+        services.provide(Settings { data_dir });
+        services.provide(options.reaper());
+        services.provide(options.timing());
+        let chain = saaga_decorators::chain(log.clone());
+        let registry = Registry::new(selection::specs(options), &selection::filter(options), services, chain)?;
+        Ok(Self { registry, compact: options.compact, log })
+    }
+
+    pub(crate) fn is_compact(&self) -> bool {
+        self.compact
+    }
+
+    /// The tools that a host sees.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &Tool> {
+        self.registry.tools().filter(|tool| !self.compact || compact::TOOLS.contains(&tool.spec.name))
+    }
+}
+
+impl Drop for Toolbox {
+    fn drop(&mut self) {
+        self.log.flush();
+    }
+}
+
+/// Runs `work` to its end.
+///
+/// One thread polls every call, which is what keeps them in order of arrival. Heavy work goes to the blocking pool.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}

@@ -1,0 +1,7 @@
+//! The live backend, through the installed script in the stand-in.
+
+mod choosing;
+mod faults;
+mod round_trips;
+mod scenarios;
+mod set_up;

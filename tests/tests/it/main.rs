@@ -1,0 +1,19 @@
+//! End-to-end tests of the `saaga` binary.
+
+#![expect(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod catalogue;
+mod clients;
+mod command_line;
+mod durability;
+mod every_tool;
+mod fixtures;
+mod hosts;
+mod live;
+mod logs;
+mod predecessors;
+mod protocol;
+mod random_edits;
+mod real_projects;
+mod recovery;
+mod workspace;
