@@ -29,7 +29,10 @@ mod tool;
 pub use arguments::{Arguments, FilePath, Page, Parameter};
 pub use call::Call;
 pub use error::{ErrorKind, Result, ToolError};
-pub use files::{Backups, FileKind, PathGuard, Retention, StagedFile, create_private_folder, write_atomically};
+pub use files::{
+    Backups, FileKind, PathGuard, Retention, StagedFile, create_private_folder, file_name_from, free_path,
+    write_atomically,
+};
 pub use filter::Filter;
 pub use futures::future::BoxFuture;
 pub use handler::{Failure, Handler};

@@ -2,6 +2,7 @@
 
 mod arranging;
 mod items;
+mod listening;
 mod properties;
 mod takes;
 

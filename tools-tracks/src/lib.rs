@@ -5,6 +5,7 @@ mod chunks;
 mod folders;
 mod lookup;
 mod many;
+mod meters;
 mod mixing;
 mod recording;
 mod routing;

@@ -46,6 +46,12 @@ actions! {
     STOP_AND_KEEP = 40667, Control, "save all recorded media";
     /// Joins the selected items of each track.
     GLUE = 40362, SlowEdit, "glue items";
+    /// Renders with the project's render settings, and closes its own window. It asks before it replaces a file.
+    RENDER = 42230, Slow, "render project";
+    /// Freezes the selected tracks to stereo.
+    FREEZE = 41223, SlowEdit, "freeze to stereo";
+    /// Takes the last freeze of the selected tracks back.
+    UNFREEZE = 41644, SlowEdit, "unfreeze";
     /// Shows or hides the selected tracks' volume envelopes, and makes those that are missing.
     SHOW_VOLUME_ENVELOPE = 40406, Edit, "volume envelope visible";
     /// The same for pan.

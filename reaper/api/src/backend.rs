@@ -115,6 +115,11 @@ pub trait Backend: Send + Sync {
     /// Ends the unit. Its handles die with it.
     fn end(&self, ending: Ending) -> BoxFuture<'_, Result<Ended>>;
 
+    /// The active project, from a backend that holds it in this process.
+    fn snapshot(&self) -> Result<Option<crate::Snapshot>> {
+        Ok(None)
+    }
+
     /// Answers at once, even while a unit is open.
     fn status(&self) -> BoxFuture<'_, Status>;
 }

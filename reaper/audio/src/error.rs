@@ -36,6 +36,9 @@ pub enum AudioError {
     /// The request is past a stated limit.
     #[error("{0}")]
     Limit(String),
+    /// Something that would be heard can't be played.
+    #[error("{0}")]
+    Unplayable(String),
     /// The caller asked to stop.
     #[error("The work was cancelled")]
     Cancelled,
@@ -48,6 +51,7 @@ impl From<AudioError> for ToolError {
             AudioError::Unreadable { .. } | AudioError::Invalid(_) => ErrorKind::Invalid,
             AudioError::Unwritable { .. } => ErrorKind::File,
             AudioError::Limit(_) => ErrorKind::Limit,
+            AudioError::Unplayable(_) => ErrorKind::Unsupported,
             AudioError::Cancelled => ErrorKind::Cancelled,
         };
         Self::new(kind, format!("{error}."))

@@ -7,6 +7,7 @@ mod decode;
 pub mod delivery;
 mod error;
 mod measure;
+pub mod mix;
 mod signal;
 pub mod testing;
 mod wav;

@@ -125,6 +125,10 @@ impl Backend for Embedded {
         .boxed()
     }
 
+    fn snapshot(&self) -> Result<Option<reaper_api::Snapshot>> {
+        lock(&self.state).engine.snapshot(reaper_api::ReaProject::Active).map(Some)
+    }
+
     fn status(&self) -> BoxFuture<'_, Status> {
         let (folder, projects) = (self.recovery_folder.clone(), lock(&self.projects).clone());
         async move {

@@ -12,6 +12,7 @@ mod places;
 mod playhead;
 mod recovery;
 mod routes;
+mod sound;
 mod tab;
 
 pub use engine::Engine;

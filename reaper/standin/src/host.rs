@@ -16,6 +16,7 @@ use saaga_core::PathGuard;
 use crate::Options;
 use crate::pointers::Pointers;
 use crate::program::Program;
+use crate::render::Renderer;
 
 /// The exit code where REAPER would wait for the user.
 pub(crate) const DIALOG: i32 = 3;
@@ -24,6 +25,7 @@ pub(crate) struct Host {
     pub(crate) options: Options,
     pub(crate) engine: Engine,
     pub(crate) program: Program,
+    pub(crate) renderer: Renderer,
     pub(crate) pointers: Pointers,
     pub(crate) tick: u64,
     calls: Option<BufWriter<File>>,
@@ -37,7 +39,8 @@ impl Host {
         options.project.iter().try_for_each(|project| engine.open(project))?;
         let calls = options.record_calls.as_ref().map(|path| File::options().create(true).append(true).open(path));
         let calls = calls.transpose()?.map(BufWriter::new);
-        Ok(Self { options, engine, program: Program::default(), pointers: Pointers::default(), tick: 0, calls })
+        let (program, renderer, pointers) = Default::default();
+        Ok(Self { options, engine, program, renderer, pointers, tick: 0, calls })
     }
 
     pub(crate) fn record(&mut self, function: &str, arguments: &[Value]) -> Result<()> {

@@ -6,6 +6,7 @@ mod binding;
 mod host;
 mod pointers;
 mod program;
+mod render;
 mod script;
 
 use std::cell::RefCell;

@@ -107,6 +107,14 @@ impl Host {
         if let Some(answer) = self.program.own_answer(signature.name, &mut arguments) {
             return Ok(answer);
         }
+        if signature.name.starts_with("GetSetProjectInfo")
+            && let Some(answer) = self.renderer.setting(&arguments)
+        {
+            return Ok(answer);
+        }
+        if signature.name == "Main_OnCommand" && argument(&arguments, 0) == Some(Action::RENDER.id) {
+            return self.renderer.render(&mut self.engine).map(|()| Vec::new());
+        }
         let asks_for_name =
             signature.name == "TrackFX_GetFXName" || argument(&arguments, 2) == Some("fx_name".to_owned());
         let results = (signature.run)(&mut self.engine, arguments);

@@ -19,6 +19,9 @@ pub struct FileKind {
 }
 
 impl FileKind {
+    /// A picture that a tool draws.
+    pub const PNG: Self = Self { name: "a PNG picture", extensions: &["png"], max_bytes: 256 << 20 };
+
     /// Whether a path has one of its extensions.
     pub fn matches(&self, path: &Path) -> bool {
         path.extension().is_some_and(|own| self.extensions.iter().any(|allowed| own.eq_ignore_ascii_case(allowed)))

@@ -23,14 +23,14 @@ macro_rules! sections {
 
 mod effects;
 mod envelopes;
-mod items;
+pub(crate) mod items;
 mod midi;
 pub(crate) mod projects;
 mod sends;
-mod session;
+pub(crate) mod session;
 mod takes;
 mod timeline;
-mod tracks;
+pub(crate) mod tracks;
 
 sections! {
     effects::Effects,

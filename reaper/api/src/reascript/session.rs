@@ -1,7 +1,7 @@
 //! The transport, a project's settings, and the program itself.
 
 use crate::signature::reascript;
-use crate::{ActionSection, ReaProject};
+use crate::{ActionSection, MediaTrack, ReaProject};
 
 reascript! {
     /// The functions about the transport, settings and windows.
@@ -15,6 +15,9 @@ reascript! {
         Read fn Audio_IsRunning() -> i64;
         Read fn GetProjectPathEx(project: ReaProject) -> String;
         Edit(set) fn GetSetProjectInfo(project: ReaProject, key: String, value: f64, set: bool) -> f64;
+        Edit(set) fn GetSetProjectInfo_String(project: ReaProject, key: String, text: String, set: bool) -> (bool, String);
+        Probe fn Track_GetPeakInfo(track: MediaTrack, channel: i64) -> f64;
+        Probe fn Track_GetPeakHoldDB(track: MediaTrack, channel: i64, clear: bool) -> f64;
         Edit(set) fn GetSetProjectNotes(project: ReaProject, set: bool, notes: String) -> String;
         Edit(set) fn GetSetProjectGrid(
             project: ReaProject, set: bool, division: Option<f64>, swing_mode: Option<i64>, swing: Option<f64>,

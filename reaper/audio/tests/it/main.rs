@@ -3,6 +3,9 @@
 mod decoding;
 mod delivering;
 mod measuring;
+mod mixing;
+mod routing;
+mod studio;
 
 #[track_caller]
 fn assert_near(actual: f64, expected: f64, tolerance: f64) {

@@ -22,6 +22,8 @@ impl Engine {
             }),
             Some(Action::STOP | Action::STOP_AND_KEEP) => self.move_playhead(|_, _| Playhead::Stopped),
             Some(Action::RECORD) => Err(live_only("record")),
+            Some(Action::FREEZE) => self.for_selected_tracks(Self::freeze),
+            Some(Action::UNFREEZE) => self.for_selected_tracks(Self::unfreeze),
             Some(Action::GLUE) => self.glue_selected_items(),
             Some(Action::SHOW_VOLUME_ENVELOPE) => self.toggle_envelopes(EnvelopeKind::Volume),
             Some(Action::SHOW_PAN_ENVELOPE) => self.toggle_envelopes(EnvelopeKind::Pan),

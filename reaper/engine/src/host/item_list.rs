@@ -8,6 +8,8 @@ use saaga_core::{Result, ToolError};
 
 use crate::Engine;
 use crate::places::handle;
+use crate::sound::Print;
+use reaper_audio::mix::Subject;
 
 impl Engine {
     pub(crate) fn track_of(&self, item: MediaItem) -> Result<MediaTrack> {
@@ -94,7 +96,13 @@ impl Engine {
         }
     }
 
-    fn glue_audio(&self, _items: &[Item<'_>]) -> Result<Block> {
-        Err(super::live_only("glue audio items"))
+    /// A muted item adds its length, and no sound.
+    fn glue_audio(&self, items: &[Item<'_>]) -> Result<Block> {
+        let start = items.iter().map(|item| item.position()).fold(f64::INFINITY, f64::min);
+        let end = items.iter().map(|item| item.end()).fold(start, f64::max);
+        let name = items.first().and_then(|item| item.active_take()).map(|take| take.name()).unwrap_or_default();
+        let name = format!("{}-glued", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem));
+        let subject = Subject::Items(items.iter().copied().filter(|item| !item.is_muted()).collect());
+        self.print(&Print { subject, start, end, longest_tail: 0.0, name })
     }
 }

@@ -4,6 +4,7 @@ mod actions;
 mod chunks;
 mod effects;
 mod envelopes;
+mod freeze;
 mod item_list;
 mod items;
 mod midi;

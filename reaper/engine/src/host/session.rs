@@ -1,7 +1,7 @@
 //! The functions about the transport, a project's settings and the program.
 
 use reaper_api::reascript::{Session, functions};
-use reaper_api::{Action, ActionSection, Handle, ReaProject, SILENCE_DB, db_to_gain};
+use reaper_api::{Action, ActionSection, Handle, MediaTrack, ReaProject, SILENCE_DB, db_to_gain};
 use reaper_rpp::envelope::{fader_to_gain, gain_to_fader};
 use reaper_rpp::{Block, Field, Line, project};
 use saaga_core::Result;
@@ -119,6 +119,21 @@ impl Session for Engine {
             self.root_mut(project)?.set(setting(&key)?, value, project::ORDER);
         }
         Ok(self.root(project)?.get(setting(&key)?))
+    }
+
+    /// Only REAPER's renderer has a use for these.
+    fn GetSetProjectInfo_String(&mut self, _: ReaProject, key: String, _: String, _: bool) -> Result<(bool, String)> {
+        Err(live_only(format_args!("use the project setting {key}")))
+    }
+
+    fn Track_GetPeakInfo(&mut self, track: MediaTrack, channel: i64) -> Result<f64> {
+        let time = self.GetPlayPosition()?;
+        self.meter(track, channel, time)
+    }
+
+    /// No meter runs, so none holds an earlier peak. ReaScript counts in hundreds of dB.
+    fn Track_GetPeakHoldDB(&mut self, track: MediaTrack, channel: i64, _clear: bool) -> Result<f64> {
+        Ok(reaper_api::gain_to_db(self.Track_GetPeakInfo(track, channel)?) / 100.0)
     }
 
     fn GetSetProjectNotes(&mut self, project: ReaProject, set: bool, notes: String) -> Result<String> {

@@ -88,7 +88,7 @@ impl Values {
     }
 }
 
-trait Effect: Send {
+trait Effect: Send + Sync {
     /// Takes up the parameters, and keeps what is ringing.
     fn configure(&mut self, values: &Values);
 

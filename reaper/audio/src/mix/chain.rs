@@ -1,0 +1,184 @@
+//! An FX chain, with what REAPER adds around each plug-in: bypass, wet level, delta and parameter envelopes.
+
+use std::sync::Arc;
+
+use reaper_plugins::{Audio, Kind, MidiEvent, Processor, Sample, Stock};
+use reaper_rpp::Block;
+use reaper_rpp::envelope::Envelope;
+use reaper_rpp::fx_chain::{self, Automated, Slot};
+use reaper_rpp::tempo::TempoMap;
+
+use super::delay::Delay;
+use super::notes::Message;
+use super::planner::Planner;
+use super::strip::Clock;
+use crate::signal::frames_in;
+
+/// REAPER reads parameter envelopes once in this many frames.
+const CONTROL_FRAMES: usize = 512;
+/// The order in which REAPER counts its own parameters after a plug-in's.
+const HOST_PARAMETERS: [Automated; 3] = [Automated::Bypass, Automated::Wet, Automated::Delta];
+
+/// One plug-in as it is to be played.
+#[derive(Clone)]
+struct Effect {
+    stock: Stock,
+    sample: Option<Arc<Sample>>,
+    envelopes: Vec<(Automated, Envelope)>,
+    is_bypassed: bool,
+    wet: f64,
+    is_delta: bool,
+}
+
+impl Effect {
+    /// `None` for one that does not run, or that is reported as missing.
+    fn read(slot: &Slot<'_>, place: &str, planner: &mut Planner) -> Option<Self> {
+        let is_switched =
+            slot.envelopes().any(|(target, block)| target == Automated::Bypass && Envelope::read(block).active);
+        let is_bypassed = slot.get(fx_chain::BYPASSED) != 0.0;
+        if slot.get(fx_chain::OFFLINE) != 0.0 || (is_bypassed && !is_switched) {
+            return None;
+        }
+        let name = slot.name();
+        let known = Stock::read(slot.plugin).map_err(|error| format!("The saved state of {name} {error}"));
+        let known = known.and_then(|stock| stock.ok_or_else(|| format!("The plug-in {name} runs only in REAPER")));
+        let stock = known.map_err(|cause| planner.report(place, cause)).ok()?;
+        let mut lacking = stock.unmodelled();
+        lacking.extend(slot.is_modulated().then(|| "parameter modulation".into()));
+        lacking.extend((slot.get(fx_chain::PARALLEL) != 0.0).then(|| "running in parallel".into()));
+        if !lacking.is_empty() {
+            planner.report(place, format!("{name} is played without {}", lacking.join(", ")));
+        }
+        let sample = stock.sample_path().filter(|path| !path.is_empty()).map(|path| planner.project.sample(&path));
+        let sample = sample.and_then(|found| found.map_err(|cause| planner.report(place, cause)).ok());
+        let envelopes = slot.envelopes().filter_map(|(target, block)| {
+            let target = match target {
+                Automated::Parameter(index) if index >= stock.parameters().len() => {
+                    *HOST_PARAMETERS.get(index - stock.parameters().len())?
+                }
+                own => own,
+            };
+            Some((target, planner.envelope(Some(block), place)?))
+        });
+        let (wet, is_delta) = (slot.get(fx_chain::WET), slot.get(fx_chain::DELTA) != 0.0);
+        Some(Self { envelopes: envelopes.collect(), stock, sample, is_bypassed, wet, is_delta })
+    }
+}
+
+/// A chain as it is to be played.
+pub(super) struct ChainPlan {
+    effects: Vec<Effect>,
+    sample_rate: u32,
+    tempo: Arc<TempoMap>,
+    project_clock: Clock,
+}
+
+impl ChainPlan {
+    /// Reads `chain`, and reports what can't be played.
+    pub(super) fn read(chain: Option<&Block>, place: &str, planner: &mut Planner) -> Self {
+        let slots = chain.map(fx_chain::slots).unwrap_or_default();
+        let effects = slots.iter().filter_map(|slot| Effect::read(slot, place, planner)).collect();
+        let tempo = planner.project.tempo.clone();
+        Self { effects, sample_rate: planner.sample_rate, tempo, project_clock: planner.clock }
+    }
+
+    pub(super) fn has_instrument(&self) -> bool {
+        self.effects.iter().any(|effect| effect.stock.kind().is_instrument())
+    }
+
+    pub(super) fn start(&self) -> Chain {
+        let start = |effect: &Effect| {
+            let processor = Processor::new(&effect.stock, self.sample_rate, effect.sample.clone());
+            Running {
+                effect: effect.clone(),
+                dry_delay: Delay::new(processor.latency()),
+                processor,
+                dry: Default::default(),
+            }
+        };
+        Chain {
+            running: self.effects.iter().map(start).collect(),
+            tempo: self.tempo.clone(),
+            project_clock: self.project_clock,
+        }
+    }
+}
+
+struct Running {
+    effect: Effect,
+    processor: Processor,
+    dry: [Vec<f32>; 2],
+    dry_delay: Delay,
+}
+
+impl Running {
+    fn follow_envelopes(&mut self, time: f64) {
+        let Effect { envelopes, is_bypassed, wet, is_delta, .. } = &mut self.effect;
+        for (target, value) in
+            envelopes.iter().filter_map(|(target, envelope)| Some((target, envelope.value_at(time)?)))
+        {
+            match target {
+                Automated::Parameter(index) => self.processor.set_parameter(*index, value),
+                Automated::Bypass => *is_bypassed = value >= 0.5,
+                Automated::Wet => *wet = value,
+                Automated::Delta => *is_delta = value >= 0.5,
+            }
+        }
+    }
+
+    fn process(&mut self, audio: Audio<'_>) {
+        let Effect { is_bypassed, wet, is_delta, ref envelopes, .. } = self.effect;
+        if !is_bypassed && wet == 1.0 && !is_delta && envelopes.is_empty() {
+            return self.processor.process(audio);
+        }
+        let Audio { left, right, side_chain, midi, bpm } = audio;
+        left.clone_into(&mut self.dry[0]);
+        right.clone_into(&mut self.dry[1]);
+        self.dry_delay.apply(&mut self.dry);
+        self.processor.process(Audio { left, right, side_chain, midi, bpm });
+        let (wet, kept) = if is_bypassed { (0.0, 1.0) } else { (wet.clamp(0.0, 1.0) as f32, f32::from(!is_delta)) };
+        for (plane, dry) in [left, right].into_iter().zip(&self.dry) {
+            plane.iter_mut().zip(dry).for_each(|(sample, dry)| *sample = kept * dry + wet * (*sample - dry));
+        }
+    }
+}
+
+/// A chain that is playing.
+pub(super) struct Chain {
+    running: Vec<Running>,
+    tempo: Arc<TempoMap>,
+    project_clock: Clock,
+}
+
+impl Chain {
+    pub(super) fn latency(&self) -> usize {
+        self.running.iter().map(|running| running.processor.latency()).sum()
+    }
+
+    /// Processes `planes`, which start at frame `first` of the mix. `clock` is that of the envelopes.
+    pub(super) fn process(&mut self, planes: &mut [Vec<f32>], mut first: i64, clock: Clock, notes: &[Message]) {
+        let frames = frames_in(planes);
+        let [left, right, others @ ..] = planes else { return };
+        for running in &mut self.running {
+            let kind = running.effect.stock.kind();
+            let is_steady = running.effect.envelopes.is_empty() && kind != Kind::Delay;
+            let notes = if kind.is_instrument() { notes } else { &[] };
+            for start in (0..frames).step_by(if is_steady { frames.max(1) } else { CONTROL_FRAMES }) {
+                let run = start..if is_steady { frames } else { frames.min(start + CONTROL_FRAMES) };
+                let at = first + start as i64;
+                running.follow_envelopes(clock.time(at));
+                let due = notes[notes.partition_point(|note| note.frame < at)..].iter();
+                let due = due.map(|note| MidiEvent { frame: (note.frame - at) as usize, message: note.bytes });
+                running.process(Audio {
+                    left: &mut left[run.clone()],
+                    right: &mut right[run.clone()],
+                    side_chain: [0, 1].map(|side| others.get(side).map_or(&[][..], |plane| &plane[run.clone()])),
+                    midi: &due.take_while(|event| event.frame < run.len()).collect::<Vec<_>>(),
+                    bpm: self.tempo.bpm_at(self.project_clock.time(at)),
+                });
+            }
+            // What reaches the next plug-in is late by this one's latency.
+            first -= running.processor.latency() as i64;
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! One take of one item, from the project file to samples.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use reaper_rpp::item::{FADE_IN, FADE_OUT, Fade, Item, Source, Take, TakeValue};
+
+use super::chain::{Chain, ChainPlan};
+use super::notes::{self, Notes};
+use super::pan::Law;
+use super::planner::Planner;
+use super::resample::{Resampled, Stretched};
+use super::source::{Cut, CutFrames, FileFrames, Frames, SpareDecoder};
+use super::strip::{Clock, Strip};
+use super::{MAX_SECONDS, fade};
+use crate::signal::{frames_in, silence};
+use crate::{AudioInfo, Result};
+
+/// The source kinds that name a file which we may be able to decode.
+const FILE_KINDS: [&str; 5] = ["WAVE", "MP3", "FLAC", "VORBIS", "VIDEO"];
+/// The keys of an item that change its media's level or sound.
+const DRESSING: [&str; 8] = ["FADEIN", "FADEOUT", "VOLPAN", "TAKEVOLPAN", "<TAKEFX", "<VOLENV", "<PANENV", "<MUTEENV"];
+/// Source frames a frame of the mix, and the speed of a stretch: far beyond what REAPER's own controls reach.
+const SPEEDS: std::ops::RangeInclusive<f64> = 1.0 / 256.0..=256.0;
+/// A speed this near to 1 drifts by less than a frame in hours. REAPER leaves such rates after a drag.
+const SAME_SPEED: f64 = 1e-9;
+
+/// How a take's channels reach the left and the right.
+#[derive(Clone, Copy, PartialEq)]
+enum Wiring {
+    Mono,
+    Stereo,
+    Swapped,
+    MixedDown,
+}
+
+/// Where a take's audio comes from.
+struct Media {
+    path: PathBuf,
+    sample_rate: u32,
+    first_channel: usize,
+    wiring: Wiring,
+    /// Innermost first.
+    cuts: Vec<Cut>,
+    /// The source frame under the clip's first frame.
+    origin: i64,
+    /// The speed of the stretch that keeps pitch, and the source frames a frame of the resampling after it.
+    tempo: f64,
+    step: f64,
+}
+
+/// A take as it is to be played. It holds no open file.
+pub(super) struct Clip {
+    /// On the mix's own count of frames, where it may start before 0.
+    pub(super) frames: Range<i64>,
+    media: Option<Media>,
+    pub(super) notes: Notes,
+    effects: ChainPlan,
+    strip: Strip,
+    /// Seconds since the item's start, at frame 0 of the mix.
+    item_clock: Clock,
+    rate: f64,
+    length: f64,
+    fades: [Fade; 2],
+}
+
+impl Clip {
+    /// The clip for `take`, if it plays within the planner's range. What it can't play is reported.
+    pub(super) fn plan(take: Take<'_>, track_name: &str, planner: &mut Planner) -> Result<Option<Self>> {
+        let item = take.item;
+        let frames = planner.frame_at(item.position())..planner.frame_at(item.end());
+        let gain = item.gain() * take.get(TakeValue::Gain);
+        let is_heard = !frames.is_empty() && frames.end > 0 && frames.start < planner.frames && gain != 0.0;
+        let Some(source) = take.source().filter(|_| is_heard) else { return Ok(None) };
+        let place = format!("{track_name}, item \"{}\" at {:.3} s", take.name(), item.position());
+        let item_clock = Clock { start: planner.clock.start - item.position(), ..planner.clock };
+        let (media, notes) = if source.is_midi() {
+            (None, notes::of_take(take, &place, planner)?)
+        } else {
+            let seconds_in = item_clock.time(frames.start) * take.rate() + take.get(TakeValue::StartOffset);
+            match Media::plan(take, source, seconds_in, planner) {
+                Ok(Some(media)) => (Some(media), Notes::default()),
+                Ok(None) => return Ok(None),
+                Err(cause) => {
+                    planner.report(&place, cause);
+                    return Ok(None);
+                }
+            }
+        };
+        if media.is_some() && take.is_stretched() {
+            planner.report(&place, "Stretch markers are not played");
+        }
+        if planner
+            .envelope(take.block("PITCHENV"), &place)
+            .is_some_and(|pitch| pitch.points.iter().any(|p| p.value != 0.0))
+        {
+            planner.report(&place, "A pitch envelope is not played");
+        }
+        let strip = Strip {
+            // On a MIDI take the gain went into the velocities.
+            gain: if media.is_some() { gain } else { 1.0 },
+            volumes: planner.envelope(take.block("VOLENV"), &place).into_iter().collect(),
+            mutes: planner.envelope(take.block("MUTEENV"), &place).into_iter().collect(),
+            pan: take.get(TakeValue::Pan),
+            pan_envelope: planner.envelope(take.block("PANENV"), &place),
+            law: Law::UNITY.overridden(take.get(TakeValue::PanLaw)),
+            ..Strip::default()
+        };
+        let effects = ChainPlan::read(take.block("TAKEFX"), &place, planner);
+        let fades = [item.fade(FADE_IN), item.fade(FADE_OUT)];
+        Ok(Some(Self {
+            frames,
+            media,
+            notes,
+            effects,
+            strip,
+            item_clock,
+            rate: take.rate(),
+            length: item.length(),
+            fades,
+        }))
+    }
+
+    /// The clip for the media of `take` alone, without gain, pan, fades or FX.
+    pub(super) fn plan_dry(take: Take<'_>, planner: &mut Planner) -> Result<Option<Self>> {
+        let mut item = take.item.0.copy();
+        let is_dressing = |key: &[u8]| DRESSING.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(key));
+        item.children_mut().retain(|child| !is_dressing(child.head().key()));
+        let index = Item(take.item.0).takes().position(|other| other.range() == take.range()).unwrap_or_default();
+        Item(&item).take(index).map_or(Ok(None), |take| Self::plan(take, "The project", planner))
+    }
+
+    /// Whether it makes sound itself, as a MIDI take does only through an instrument among its own FX.
+    pub(super) fn has_audio(&self) -> bool {
+        self.media.is_some() || self.effects.has_instrument()
+    }
+
+    /// The clock of the take's envelopes, which runs at the take's rate.
+    fn take_clock(&self) -> Clock {
+        Clock { start: self.item_clock.start * self.rate, step: self.item_clock.step * self.rate }
+    }
+
+    fn apply_fades(&self, planes: &mut [Vec<f32>], first: i64) {
+        let (clock, frames) = (self.item_clock.from(first), frames_in(planes));
+        let [fade_in, fade_out] = self.fades;
+        let fade_out = Fade { curvature: -fade_out.curvature, ..fade_out };
+        for (fade, edge, direction) in [(fade_in, 0.0, 1.0), (fade_out, self.length, -1.0)] {
+            let share = |frame: usize| (clock.time(frame as i64) - edge) * direction / fade.length;
+            if fade.length <= 0.0 || (share(0) >= 1.0 && share(frames) >= 1.0) {
+                continue;
+            }
+            for frame in (0..frames).filter(|frame| share(*frame) < 1.0) {
+                let gain = fade::gain(&fade, share(frame)) as f32;
+                planes.iter_mut().for_each(|plane| plane[frame] *= gain);
+            }
+        }
+    }
+}
+
+impl Media {
+    /// `None` for an empty source. The error says why the take can't be played.
+    fn plan(take: Take<'_>, source: Source<'_>, seconds_in: f64, planner: &Planner) -> Result<Option<Self>, String> {
+        let file = source.innermost();
+        let kind = file.kind().to_ascii_uppercase();
+        if kind == "EMPTY" {
+            return Ok(None);
+        }
+        let stored = file.file().filter(|_| FILE_KINDS.contains(&kind.as_str()));
+        let stored = stored.ok_or_else(|| format!("A source of the kind {kind} is not played"))?;
+        let (path, info) = planner.project.media(&stored)?;
+        let shift = (take.get(TakeValue::Pitch) / 12.0).exp2();
+        let pitch = if take.get(TakeValue::PreservePitch) == 0.0 { shift * take.rate() } else { shift };
+        let (tempo, step) = (take.rate() / pitch, pitch * f64::from(info.sample_rate) * planner.clock.step);
+        if !SPEEDS.contains(&tempo) || !SPEEDS.contains(&step) {
+            return Err("Its play rate or pitch changes the speed by more than 256 times".into());
+        }
+        let (first_channel, wiring) = wiring(take.get(TakeValue::ChannelMode) as i64, info.channels);
+        let (cuts, origin) = (cuts(source, info, take.item.loops()), source_frames(seconds_in, info));
+        Ok(Some(Self { path, sample_rate: info.sample_rate, first_channel, wiring, cuts, origin, tempo, step }))
+    }
+
+    fn channels(&self) -> usize {
+        if self.wiring == Wiring::Mono { 1 } else { 2 }
+    }
+
+    /// The frames to read, and the one under the clip's first.
+    fn open(&self, spare: &SpareDecoder) -> Result<(Box<dyn Frames>, i64)> {
+        let mut frames: Box<dyn Frames> = Box::new(FileFrames::open(&self.path, self.first_channel, spare)?);
+        for cut in &self.cuts {
+            frames = Box::new(CutFrames::new(frames, *cut, self.channels())?);
+        }
+        let (mut origin, mut tempo) = (self.origin, self.tempo);
+        while (tempo - 1.0).abs() > SAME_SPEED {
+            let stage = tempo.clamp(*Stretched::TEMPOS.start(), *Stretched::TEMPOS.end());
+            frames = Box::new(Stretched::new(frames, origin, stage, self.sample_rate, self.channels())?);
+            (origin, tempo) = (0, tempo / stage);
+        }
+        if (self.step - 1.0).abs() > SAME_SPEED {
+            return Ok((Box::new(Resampled::new(frames, origin, self.step, self.channels())), 0));
+        }
+        Ok((frames, origin))
+    }
+}
+
+fn source_frames(seconds: f64, info: AudioInfo) -> i64 {
+    (seconds.clamp(-MAX_SECONDS, MAX_SECONDS) * f64::from(info.sample_rate)).round() as i64
+}
+
+/// The first channel and the wiring for a `CHANMODE`: 3 to 66 pick one channel, and 67 on pick a pair.
+fn wiring(mode: i64, channels: usize) -> (usize, Wiring) {
+    match mode {
+        _ if channels == 1 => (0, Wiring::Mono),
+        1 => (0, Wiring::Swapped),
+        2 => (0, Wiring::MixedDown),
+        3..67 => (mode as usize - 3, Wiring::Mono),
+        67..131 => (mode as usize - 67, Wiring::Stereo),
+        _ => (0, Wiring::Stereo),
+    }
+}
+
+/// The cuts that make `source` of its file, innermost first.
+fn cuts(source: Source<'_>, info: AudioInfo, loops: bool) -> Vec<Cut> {
+    let whole = source_frames(info.seconds(), info).max(1);
+    let Some(section) = source.section() else {
+        return Vec::from_iter(loops.then_some(Cut { start: 0, length: whole, is_reversed: false, loops, overlap: 0 }));
+    };
+    let mut cuts = cuts(section.parent, info, false);
+    let length = Some(source_frames(section.length, info)).filter(|length| *length > 0);
+    cuts.push(Cut {
+        start: source_frames(section.start, info),
+        length: length.unwrap_or_else(|| cuts.last().map_or(whole, |parent| parent.length)),
+        is_reversed: section.reversed,
+        loops,
+        overlap: source_frames(section.overlap, info),
+    });
+    cuts
+}
+
+/// A clip that is playing.
+pub(super) struct Voice {
+    pub(super) clip: Clip,
+    source: Option<(Box<dyn Frames>, i64)>,
+    chain: Chain,
+    /// The next frame to go into the take's FX, which is ahead of the mix by their latency.
+    next: i64,
+}
+
+impl Voice {
+    /// Opens `clip` to play from frame `first` of the mix.
+    pub(super) fn start(clip: Clip, first: i64, spare: &SpareDecoder, scratch: &mut [Vec<f32>; 2]) -> Result<Self> {
+        let source = clip.media.as_ref().map(|media| media.open(spare)).transpose()?;
+        let chain = clip.effects.start();
+        let mut voice = Self { next: first.max(clip.frames.start), clip, source, chain };
+        if voice.chain.latency() > 0 {
+            voice.read_through_effects(voice.chain.latency(), scratch)?;
+        }
+        Ok(voice)
+    }
+
+    /// Adds the clip to the first two of `planes`, which start at frame `first` of the mix.
+    pub(super) fn add_to(&mut self, planes: &mut [Vec<f32>], first: i64, scratch: &mut [Vec<f32>; 2]) -> Result<()> {
+        let start = first.max(self.clip.frames.start);
+        let end = self.clip.frames.end.min(first + frames_in(planes) as i64);
+        self.read_through_effects((end - start).max(0) as usize, scratch)?;
+        self.clip.strip.apply(scratch, self.clip.take_clock().from(start));
+        self.clip.apply_fades(scratch, start);
+        for (plane, own) in planes.iter_mut().zip(scratch) {
+            plane[(start - first) as usize..].iter_mut().zip(own).for_each(|(sum, sample)| *sum += *sample);
+        }
+        Ok(())
+    }
+
+    fn read_through_effects(&mut self, count: usize, planes: &mut [Vec<f32>; 2]) -> Result<()> {
+        silence(planes, count);
+        if let Some((media, (frames, origin))) = self.clip.media.as_ref().zip(self.source.as_mut()) {
+            frames.read(*origin + self.next - self.clip.frames.start, &mut planes[..media.channels()])?;
+            let [left, right] = planes;
+            match media.wiring {
+                Wiring::Stereo => {}
+                Wiring::Mono => right.copy_from_slice(left),
+                Wiring::Swapped => std::mem::swap(left, right),
+                Wiring::MixedDown => {
+                    left.iter_mut().zip(&*right).for_each(|(left, right)| *left = 0.5 * (*left + right));
+                    right.copy_from_slice(left);
+                }
+            }
+        }
+        self.chain.process(planes, self.next, self.clip.take_clock(), &self.clip.notes);
+        self.next += count as i64;
+        Ok(())
+    }
+}

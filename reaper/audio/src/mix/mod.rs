@@ -1,0 +1,188 @@
+//! The mixer: a project's tracks as one stream of blocks.
+//!
+//! A [`Mix`] is planned whole before it plays, so what it can't play is known before a file is touched. Tracks that do
+//! not depend on each other run side by side, and each sums its inputs in a fixed order, so the samples are the same
+//! whatever the number of threads.
+
+mod chain;
+mod clip;
+mod delay;
+mod fade;
+mod fader;
+mod graph;
+mod node;
+mod notes;
+mod pan;
+mod planner;
+mod project;
+mod resample;
+mod routing;
+mod source;
+mod strip;
+
+use std::fmt;
+
+pub use project::Project;
+use rayon::prelude::*;
+use reaper_rpp::item::{Item, Take};
+
+use self::node::Node;
+use self::planner::Planner;
+use crate::signal::silence;
+use crate::{AudioError, AudioInfo, Result, Signal};
+
+/// Times are held within this, so that they fit a count of frames.
+const MAX_SECONDS: f64 = 1e7;
+const MAX_HOURS: f64 = 24.0;
+/// Long enough that the threads seldom meet, and short enough that a track's block stays in the cache.
+const BLOCK_FRAMES: usize = 8_192;
+/// The most causes that an error spells out.
+const MOST_LISTED: usize = 20;
+
+/// What is listened to.
+#[derive(Clone, Debug)]
+pub enum Subject<'a> {
+    /// The master's output.
+    Master,
+    /// A track after its fader, with what feeds it.
+    Track(usize),
+    /// A track after its FX, whatever is muted or soloed there: what a freeze keeps.
+    BeforeFader(usize),
+    /// Items with their fades and take FX, and nothing of their tracks.
+    Items(Vec<Item<'a>>),
+    /// One item through its track and the master, whose mutes don't count.
+    ItemViaMaster(Item<'a>),
+    /// A take's media at its rate, without gain, fades or FX.
+    Take(Take<'a>),
+}
+
+/// Which stretch is mixed, and to what.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    /// Seconds from the project's start.
+    pub start: f64,
+    /// Where it ends, with any tail.
+    pub end: f64,
+    /// Frames a second.
+    pub sample_rate: u32,
+    /// 1 or 2.
+    pub channels: usize,
+}
+
+impl Span {
+    /// The audio that it gives. Fails if that is nothing, or too much.
+    pub fn info(self) -> Result<AudioInfo> {
+        let seconds = self.end - self.start;
+        if seconds > MAX_HOURS * 3600.0 {
+            return Err(AudioError::Limit(format!("A render may last {MAX_HOURS} hours. Choose a shorter range")));
+        }
+        match (seconds * f64::from(self.sample_rate)).round() as u64 {
+            0 => Err(AudioError::Invalid("The range is shorter than one sample. Choose a longer one".into())),
+            frames => Ok(AudioInfo { sample_rate: self.sample_rate, channels: self.channels, frames }),
+        }
+    }
+}
+
+/// Something that would be heard, and is not played.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Missing {
+    /// The track or item.
+    pub place: String,
+    /// What it is.
+    pub cause: String,
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.place, self.cause.trim_end_matches('.'))
+    }
+}
+
+impl Missing {
+    /// Fails with a list unless `all` is empty. `remedy` is a sentence without its full stop.
+    pub fn refuse(all: &[Self], remedy: &str) -> Result<()> {
+        if all.is_empty() {
+            return Ok(());
+        }
+        let mut causes: Vec<_> = all.iter().take(MOST_LISTED).map(Self::to_string).collect();
+        causes.extend((all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED)));
+        Err(AudioError::Unplayable(format!("This would be heard and can't be played: {}. {remedy}", causes.join("; "))))
+    }
+}
+
+/// A planned mix.
+pub struct Mix {
+    info: AudioInfo,
+    missing: Vec<Missing>,
+    /// Each after those that feed it, and the subject last.
+    nodes: Vec<Node>,
+    /// Where each run of nodes ends that do not feed one another.
+    stages: Vec<usize>,
+    /// The next frame to play. The output lags it by the last node's latency.
+    next: u64,
+    block: Vec<Vec<f32>>,
+}
+
+impl Mix {
+    /// Plans the mix of `subject`.
+    pub fn new(project: &Project<'_>, subject: &Subject<'_>, span: Span) -> Result<Self> {
+        let info = span.info()?;
+        let mut planner = Planner::new(project, span.start, info.frames.cast_signed(), span.sample_rate);
+        let (nodes, stages) = graph::plan(subject, &mut planner)?;
+        Ok(Self { info, missing: planner.missing, nodes, stages, next: 0, block: vec![Vec::new(); span.channels] })
+    }
+
+    /// What it leaves out.
+    pub fn missing(&self) -> &[Missing] {
+        &self.missing
+    }
+
+    /// This mix, unless it leaves something out. See [`Missing::refuse`].
+    pub fn whole(self, remedy: &str) -> Result<Self> {
+        Missing::refuse(&self.missing, remedy).map(|()| self)
+    }
+
+    fn play(&mut self, count: usize) -> Result<()> {
+        let (first, mut start) = (self.next.cast_signed(), 0);
+        for &end in &self.stages {
+            let (sources, stage) = self.nodes[..end].split_at_mut(start);
+            match stage {
+                [only] => only.play(sources, first, count)?,
+                _ => stage.par_iter_mut().with_max_len(1).try_for_each(|node| node.play(sources, first, count))?,
+            }
+            start = end;
+        }
+        self.next += count as u64;
+        Ok(())
+    }
+}
+
+impl Signal for Mix {
+    fn info(&self) -> AudioInfo {
+        self.info
+    }
+
+    fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
+        let latency = self.nodes.last().map_or(0, Node::latency) as u64;
+        while self.next < latency {
+            self.play((latency - self.next).min(BLOCK_FRAMES as u64) as usize)?;
+        }
+        let count = (self.info.frames + latency - self.next).min(BLOCK_FRAMES as u64) as usize;
+        if count == 0 {
+            return Ok(None);
+        }
+        self.play(count)?;
+        silence(&mut self.block, count);
+        match (self.nodes.last().map(Node::output), &mut self.block[..]) {
+            (Some([left, right, ..]), [mono]) => {
+                mono.iter_mut()
+                    .zip(left.iter().zip(right))
+                    .for_each(|(mono, (left, right))| *mono = 0.5 * (left + right));
+            }
+            (planes, block) => {
+                block.iter_mut().zip(planes.unwrap_or_default()).for_each(|(to, from)| to.clone_from(from))
+            }
+        }
+        Ok(Some(&self.block))
+    }
+}

@@ -1,0 +1,119 @@
+//! Freezing: a track's items, receives and FX move into a `<FREEZE` block, and a file of their sound takes their place.
+
+use reaper_api::reascript::Tracks;
+use reaper_api::{MediaTrack, ReaProject};
+use reaper_audio::mix::Subject;
+use reaper_rpp::item::{self, Item};
+use reaper_rpp::{Block, Line, Node, fx_chain, project, track};
+use saaga_core::{Result, ToolError};
+
+use super::{integer, live_only};
+use crate::Engine;
+use crate::sound::Print;
+
+/// What lies before the fader, and so is in the frozen file.
+const FROZEN_KEYS: [&str; 9] =
+    ["AUXRECV", "<AUXVOLENV", "<AUXPANENV", "<AUXMUTEENV", "<VOLENV", "<PANENV", "<WIDTHENV", "<FXCHAIN", "<ITEM"];
+const LONGEST_TAIL_SECONDS: f64 = 60.0;
+const BEFORE_FX: i64 = 1;
+
+impl Engine {
+    pub(super) fn for_selected_tracks(&mut self, work: fn(&mut Self, MediaTrack) -> Result<()>) -> Result<()> {
+        for index in 0..self.CountSelectedTracks(ReaProject::Active)? {
+            if let Some(track) = self.GetSelectedTrack(ReaProject::Active, index)? {
+                self.keeping_pools(track, |engine| work(engine, track))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn freeze(&mut self, track: MediaTrack) -> Result<()> {
+        let (root, block) = (self.root(ReaProject::Active)?, self.block(track)?);
+        let index = root.members().position(|own| own.id() == block.id()).unwrap_or_default();
+        check_nothing_else_changes(root, block, index)?;
+        let own_end = block.members().map(|item| Item(item).end()).fold(0.0, f64::max);
+        let end = if block.line("AUXRECV").is_some() { project::length(root) } else { own_end };
+        if end <= 0.0 {
+            return Err(ToolError::invalid("The track has no items and no receives, so there is nothing to freeze."));
+        }
+        let may_ring = block.block("FXCHAIN").is_some() || block.line("AUXRECV").is_some();
+        let longest_tail = if may_ring { LONGEST_TAIL_SECONDS } else { 0.0 };
+        let name = format!("{}-freeze", track::name(block));
+        let mut printed =
+            self.print(&Print { subject: Subject::BeforeFader(index), start: 0.0, end, longest_tail, name })?;
+        let level = integer(block.blocks("FREEZE").count());
+        let place = Line::new("FREEZE").with(0.0).with(Item(&printed).length()).with(0.0);
+        item::put(&mut printed, place);
+        item::set(&mut printed, item::LOCK, 1.0);
+
+        let block = self.block_mut(track)?;
+        let is_frozen = |child: &mut Node| FROZEN_KEYS.iter().any(|key| child.head().is(key));
+        let frozen = block
+            .children_mut()
+            .extract_if(.., is_frozen)
+            .fold(Block::new(Line::new("<FREEZE").with(level)), Block::with);
+        block.children_mut().extend([frozen.into(), printed.into()]);
+        Ok(())
+    }
+
+    pub(super) fn unfreeze(&mut self, track: MediaTrack) -> Result<()> {
+        let children = self.block_mut(track)?.children_mut();
+        let Some(position) = children.iter().rposition(|child| child.head().is("<FREEZE")) else { return Ok(()) };
+        let frozen = children.remove(position);
+        children.retain(|child| !child.as_block().is_some_and(|item| item.is("ITEM") && item.line("FREEZE").is_some()));
+        let mut receive_end = 0;
+        for child in frozen.as_block().map(Block::children).unwrap_or_default().iter().cloned() {
+            let block = self.block_mut(track)?;
+            let key = String::from_utf8_lossy(child.head().key()).into_owned();
+            match (key.as_str(), block.position(&key)) {
+                ("<ITEM", _) => drop(self.add_item(track, child)?),
+                ("<FXCHAIN", Some(position)) => restore_chain(block, position, child),
+                ("AUXRECV", _) => receive_end = block.insert_in_order(child, track::ORDER) + 1,
+                _ if key.starts_with("<AUX") => {
+                    block.children_mut().insert(receive_end, child);
+                    receive_end += 1;
+                }
+                (_, Some(position)) => block.children_mut()[position] = child,
+                (_, None) => drop(block.insert_in_order(child, track::ORDER)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Plug-ins that were added while the track was frozen come after those that it had.
+fn restore_chain(track: &mut Block, position: usize, original: Node) {
+    let later = std::mem::replace(&mut track.children_mut()[position], original);
+    if let Some((chain, later)) = track.block_at_mut(position).zip(later.as_block()) {
+        fx_chain::slots(later).iter().for_each(|slot| chain.children_mut().extend_from_slice(slot.nodes));
+    }
+}
+
+/// Refuses a track that gives others something which its frozen file would not.
+fn check_nothing_else_changes(root: &Block, frozen: &Block, index: usize) -> Result<()> {
+    if frozen.get(track::FOLDER_DEPTH) > 0.0 {
+        return Err(live_only("freeze a folder (bounce_tracks renders one)"));
+    }
+    let takes = || frozen.members().flat_map(|item| Item(item).playing_takes());
+    let has_midi = takes().filter_map(|take| take.source()).any(|source| source.is_midi());
+    let mut folders: Vec<&Block> = Vec::new();
+    for earlier in root.members().take(index) {
+        match earlier.get(track::FOLDER_DEPTH) {
+            depth if depth > 0.0 => folders.push(earlier),
+            depth => folders.truncate(folders.len().saturating_sub(-depth as usize)),
+        }
+    }
+    let sends = || root.members().flat_map(|to| to.lines("AUXRECV").map(move |line| (to, line)));
+    let sends = || sends().filter(|(_, line)| track::receive_source(line) == Some(index));
+    if sends().any(|(_, line)| line.integer(2) == Some(BEFORE_FX) || line.integer(8).is_some_and(|first| first > 0)) {
+        return Err(live_only("freeze a track that sends from before its FX, or from other channels than 1 and 2"));
+    }
+    let has_instrument = |track: &Block| {
+        let slots = track.block("FXCHAIN").map(fx_chain::slots).unwrap_or_default();
+        slots.iter().any(|slot| slot.plugin_name().split_once(':').is_some_and(|(format, _)| format.ends_with('i')))
+    };
+    if has_midi && sends().map(|(to, _)| to).chain(folders).any(has_instrument) {
+        return Err(live_only("freeze a track whose MIDI plays another track's instrument"));
+    }
+    Ok(())
+}

@@ -1,0 +1,21 @@
+//! File names made of users' text.
+
+use std::path::{Path, PathBuf};
+
+/// In bytes. It leaves room for a number and an extension within the 255 that file systems allow.
+const LONGEST_NAME: usize = 160;
+
+/// `text` as one file name that Windows, macOS and Linux all accept.
+pub fn file_name_from(text: &str) -> String {
+    let text = text.trim().trim_start_matches(['.', '-']);
+    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
+    let name = sanitize_filename::sanitize_with_options(&text[..text.floor_char_boundary(LONGEST_NAME)], options);
+    if name.is_empty() { "untitled".into() } else { name }
+}
+
+/// `stem.extension` in `folder`, or the first of `stem-2.extension`, `stem-3.extension`, … that does not exist.
+pub fn free_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
+    let plain = folder.join(format!("{stem}.{extension}"));
+    let numbered = (2..u32::MAX).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
+    std::iter::once(plain.clone()).chain(numbered).find(|path| !path.exists()).unwrap_or(plain)
+}

@@ -1,0 +1,111 @@
+//! Numbers and pictures of an audio file. Neither needs a project.
+
+use std::path::{Path, PathBuf};
+
+use reaper_api::{Seconds, media_kind, merged, tidy};
+use reaper_audio::delivery::{analyze, draw_spectrogram, draw_spectrum, draw_waveform};
+use reaper_audio::{AudioError, Excerpt, Measurement};
+use saaga_core::{Call, FileKind, Image, Output, PathGuard, Result, blocking, tool, write_atomically};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// To a hundredth, which is finer than any level can be heard.
+pub(crate) fn rounded(level: f64) -> f64 {
+    tidy((level * 100.0).round() / 100.0)
+}
+
+pub(crate) fn levels(measured: &Measurement) -> Value {
+    let info = measured.info;
+    json!({
+        "duration": tidy(info.seconds()), "frames": info.frames, "sample_rate": info.sample_rate, "channels": info.channels,
+        "lufs": rounded(measured.lufs), "true_peak_db": rounded(measured.true_peak_db),
+        "peak_db": rounded(measured.peak_db), "clipped_samples": measured.clipped_samples,
+    })
+}
+
+fn watched(call: Call) -> impl Fn(f64) -> reaper_audio::Result<()> + Sync {
+    move |done| {
+        call.progress(100.0 * done, 100.0, "Reading the audio");
+        if call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) }
+    }
+}
+
+fn open(path: &Path, start: Seconds, end: Option<Seconds>) -> Result<Excerpt> {
+    Ok(Excerpt::open(path, start.get(), end.map(Seconds::get))?)
+}
+
+/// Measure an audio file: loudness (LUFS and range), true peak, RMS, octave bands, stereo correlation, DC offset and
+/// clipping. Levels are in dB from full scale; -150 is silence.
+#[tool(read, parallel)]
+async fn analyze_audio(
+    guard: &PathGuard,
+    call: &Call,
+    /// A WAV, AIFF, FLAC, MP3, Ogg Vorbis or AAC file.
+    path: PathBuf,
+    /// Seconds into the file.
+    #[default(0)]
+    start: Seconds,
+    /// Seconds. Default: the file's end.
+    end: Option<Seconds>,
+) -> Result<Value> {
+    let (path, progress) = (guard.input(&path, media_kind(&path))?, watched(call.clone()));
+    blocking(move || {
+        let (measured, bands) = analyze(&mut open(&path, start, end)?, &progress)?;
+        let bands: Vec<_> =
+            bands.iter().map(|band| json!({ "hz": band.hertz, "rms_db": rounded(band.rms_db) })).collect();
+        let more = json!({
+            "loudness_range": rounded(measured.loudness_range), "rms_db": rounded(measured.rms_db),
+            "stereo_correlation": measured.stereo_correlation.map(rounded),
+            "dc_offset": tidy((measured.dc_offset * 1e6).round() / 1e6), "octave_bands": bands,
+        });
+        Ok(merged(merged(json!({ "path": path }), levels(&measured)), more))
+    })
+    .await
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum View {
+    Waveform,
+    Spectrum,
+    Spectrogram,
+}
+
+/// Draw an audio file as a labelled picture, to see its dynamics, gaps, clipping or tonal balance.
+#[tool(write)]
+async fn draw_audio(
+    guard: &PathGuard,
+    call: &Call,
+    /// A WAV, AIFF, FLAC, MP3, Ogg Vorbis or AAC file.
+    path: PathBuf,
+    /// waveform: level against time. spectrum: level against frequency. spectrogram: both.
+    #[default("waveform")]
+    view: View,
+    /// Seconds into the file.
+    #[default(0)]
+    start: Seconds,
+    /// Seconds. Default: the file's end.
+    end: Option<Seconds>,
+    /// Also save the picture as this .png file.
+    output_path: Option<PathBuf>,
+    /// Replace that file if it exists.
+    #[default(false)]
+    overwrite: bool,
+) -> Result<Output> {
+    let (path, progress) = (guard.input(&path, media_kind(&path))?, watched(call.clone()));
+    let saved = output_path.map(|output| guard.new_output(output, &FileKind::PNG, overwrite)).transpose()?;
+    let draw = match view {
+        View::Waveform => draw_waveform,
+        View::Spectrum => draw_spectrum,
+        View::Spectrogram => draw_spectrogram,
+    };
+    blocking(move || {
+        let (canvas, measured) =
+            draw(&mut open(&path, start, end)?, &path.file_name().unwrap_or_default().to_string_lossy(), &progress)?;
+        let png = canvas.to_png().map_err(|error| saaga_core::ToolError::internal(error.to_string()))?;
+        saved.iter().try_for_each(|saved| write_atomically(saved, &png))?;
+        Output::picture(merged(json!({ "path": path, "output_path": saved }), levels(&measured)), vec![Image::png(png)])
+    })
+    .await
+}

@@ -1,0 +1,228 @@
+//! Which files a render makes, and what they are called.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use futures::future::try_join_all;
+use futures::try_join;
+use reaper_api::{Item, ItemRef, Reaper, RenderSource, Track, TrackRef};
+use saaga_core::{Result, ToolError, file_name_from};
+
+use crate::options::{Bounds, Source};
+
+const MAX_FILES: usize = 5_000;
+
+/// One file's content.
+#[derive(Clone)]
+pub(crate) struct Job<'r> {
+    pub(crate) source: RenderSource<'r>,
+    pub(crate) range: (f64, f64),
+    /// The wildcards that it knows, each with its text.
+    pub(crate) names: Vec<(&'static str, String)>,
+}
+
+/// What the caller asked to render.
+pub(crate) struct Scope {
+    pub(crate) bounds: Bounds,
+    pub(crate) start: Option<f64>,
+    pub(crate) end: Option<f64>,
+    pub(crate) source: Source,
+    pub(crate) tracks: Option<Vec<TrackRef>>,
+    pub(crate) items: Option<Vec<ItemRef>>,
+}
+
+impl Scope {
+    fn is_per_item(&self) -> bool {
+        matches!(self.source, Source::Items | Source::ItemsViaMaster)
+    }
+
+    /// Refuses a parameter that would be ignored.
+    fn check(&self) -> Result<()> {
+        let faults = [
+            (
+                self.bounds != Bounds::Custom && self.start.or(self.end).is_some(),
+                "`start` and `end` need bounds \"custom\".",
+            ),
+            (self.source != Source::Stems && self.tracks.is_some(), "`tracks` needs source \"stems\"."),
+            (
+                self.items.is_some() && !self.is_per_item() && self.bounds != Bounds::SelectedItems,
+                "`items` needs source \"items\" or \"items_via_master\", or bounds \"selected_items\".",
+            ),
+            (
+                self.is_per_item() && !matches!(self.bounds, Bounds::EntireProject | Bounds::SelectedItems),
+                "Each item is rendered over its own length. Leave `bounds` out.",
+            ),
+        ];
+        faults.into_iter().find(|(is_fault, _)| *is_fault).map_or(Ok(()), |(_, fault)| Err(ToolError::invalid(fault)))
+    }
+
+    /// The name of a render for which none was given.
+    pub(crate) fn default_name(&self) -> String {
+        let source = if self.is_per_item() {
+            "-$item"
+        } else if self.source == Source::Stems {
+            "-$track"
+        } else {
+            ""
+        };
+        format!("$project{}{source}.wav", if self.bounds == Bounds::ProjectRegions { "-$region" } else { "" })
+    }
+
+    pub(crate) async fn jobs<'r>(&self, reaper: &'r Reaper) -> Result<Vec<Job<'r>>> {
+        self.check()?;
+        if self.is_per_item() {
+            let source = if self.source == Source::Items { RenderSource::Item } else { RenderSource::ItemViaMaster };
+            let items = self.chosen_items(reaper).await?;
+            check_count(items.len())?;
+            return try_join_all(items.into_iter().map(|item| item_job(item, source(item)))).await;
+        }
+        let ranges = self.ranges(reaper).await?;
+        if self.source == Source::Master {
+            return check_count(ranges.len()).map(|()| ranges);
+        }
+        let tracks = self.chosen_tracks(reaper).await?;
+        check_count(ranges.len() * tracks.len())?;
+        let names = try_join_all(tracks.iter().copied().map(track_name)).await?;
+        let stems = |range: Job<'r>| {
+            tracks.iter().zip(&names).map(move |(track, name)| Job {
+                source: RenderSource::Stem(*track),
+                range: range.range,
+                names: [range.names.clone(), vec![("$track", name.clone())]].concat(),
+            })
+        };
+        Ok(ranges.into_iter().flat_map(stems).collect())
+    }
+
+    /// A job for the master over each stretch.
+    async fn ranges<'r>(&self, reaper: &'r Reaper) -> Result<Vec<Job<'r>>> {
+        let job = |range, names| Job { source: RenderSource::Master, range, names };
+        let (content_end, marker) = reaper.project().ends().await?;
+        let project_end = marker.map_or(content_end, |marker| marker.position);
+        let ((start, end), fault) = match self.bounds {
+            Bounds::EntireProject => ((0.0, project_end), "The project is empty, so there is nothing to render."),
+            Bounds::TimeSelection => (
+                reaper.time_range(false).await?,
+                "There is no time selection. Use bounds \"custom\" with `start` and `end`.",
+            ),
+            Bounds::Custom => {
+                ((self.start.unwrap_or(0.0), self.end.unwrap_or(project_end)), "`end` must come after `start`.")
+            }
+            Bounds::SelectedItems => {
+                let spans = try_join_all(self.chosen_items(reaper).await?.into_iter().map(Item::span)).await?;
+                let all = spans.into_iter().reduce(|all, own| (all.0.min(own.0), all.1.max(own.1)));
+                (all.unwrap_or_default(), "The items have no length.")
+            }
+            Bounds::ProjectRegions => {
+                let regions = reaper.project().markers().await?.into_iter().filter_map(|region| {
+                    let name = if region.name.is_empty() { format!("Region {}", region.number) } else { region.name };
+                    Some(job((region.position, region.region_end?), vec![("$region", name)]))
+                });
+                let regions = Some(regions.collect::<Vec<_>>()).filter(|regions| !regions.is_empty());
+                return regions
+                    .ok_or_else(|| ToolError::invalid("The project has no regions. Add some with edit_markers."));
+            }
+        };
+        if start < end { Ok(vec![job((start, end), Vec::new())]) } else { Err(ToolError::invalid(fault)) }
+    }
+
+    async fn chosen_items<'r>(&self, reaper: &'r Reaper) -> Result<Vec<Item<'r>>> {
+        let items = match &self.items {
+            Some(items) => reaper.find_items(items).await?,
+            None => reaper.project().refreshed(&reaper.project().selected_items().await?).await?,
+        };
+        if items.is_empty() { Err(ToolError::invalid("No item is selected. Name some in `items`.")) } else { Ok(items) }
+    }
+
+    /// Those named, else those selected, else those that feed the master.
+    async fn chosen_tracks<'r>(&self, reaper: &'r Reaper) -> Result<Vec<Track<'r>>> {
+        let mut tracks = match &self.tracks {
+            Some(tracks) => reaper.find_tracks(tracks).await?,
+            None => reaper.project().selected_tracks().await?,
+        };
+        if tracks.is_empty() {
+            let outline = reaper.project().outline().await?;
+            let outer: Vec<_> = outline.tracks().iter().copied().filter(|track| outline.level(*track) == 0).collect();
+            let states =
+                outer.iter().map(|track| async { try_join!(track.get(Track::MAIN_SEND), track.get(Track::MUTE)) });
+            let states = try_join_all(states).await?;
+            tracks.extend(
+                outer.iter().zip(states).filter(|(_, (feeds, muted))| *feeds && !muted).map(|(track, _)| *track),
+            );
+        }
+        if tracks.is_empty() {
+            return Err(ToolError::invalid("No track feeds the master. Name some in `tracks`."));
+        }
+        tracks.into_iter().map(|track| track.not_master("be a stem")).collect()
+    }
+}
+
+fn check_count(files: usize) -> Result<()> {
+    if files > MAX_FILES {
+        return Err(ToolError::limit(format!(
+            "That is {files} files, and a render makes {MAX_FILES}. Render in parts."
+        )));
+    }
+    Ok(())
+}
+
+pub(crate) async fn track_name(track: Track<'_>) -> Result<String> {
+    let name = track.name().await?;
+    Ok(if name.trim().is_empty() { format!("Track {}", track.index()) } else { name })
+}
+
+async fn item_job<'r>(item: Item<'r>, source: RenderSource<'r>) -> Result<Job<'r>> {
+    let (range, track, take) = try_join!(item.span(), item.track(), item.playing_take())?;
+    let (track, name) = try_join!(track_name(track), take.name())?;
+    // A take is named after its file.
+    let is_file_name = reaper_api::AUDIO_FILE.matches(name.as_ref());
+    let name = name.rsplit_once('.').filter(|_| is_file_name).map_or(name.as_str(), |(stem, _)| stem);
+    let name = if name.trim().is_empty() { item.title() } else { name.to_owned() };
+    Ok(Job { source, range, names: vec![("$track", track), ("$item", name)] })
+}
+
+/// The path of each job's file. Names that come out the same are numbered from 2.
+pub(crate) fn paths(pattern: &str, project: &str, jobs: &[Job<'_>]) -> Result<Vec<PathBuf>> {
+    let mut taken = HashSet::new();
+    let path = |job: &Job<'_>| {
+        let names = [&job.names[..], &[("$project", project.to_owned())]].concat();
+        if jobs.len() > 1 && !job.names.iter().any(|(wildcard, _)| pattern.contains(wildcard)) {
+            let wildcards: Vec<_> = job.names.iter().map(|(wildcard, _)| *wildcard).collect();
+            let advice = format!("Put {} in `filename`.", wildcards.join(" or "));
+            return Err(ToolError::invalid(format!(
+                "The render makes {} files, which need a name each. {advice}",
+                jobs.len()
+            )));
+        }
+        let plain = PathBuf::from(filled(pattern, &names)?);
+        let mut candidates = std::iter::once(plain.clone()).chain((2..).map(|number| numbered(&plain, number)));
+        // Windows and macOS take names in any case as one.
+        Ok(candidates.find(|path| taken.insert(path.to_string_lossy().to_lowercase())).unwrap_or_default())
+    };
+    jobs.iter().map(path).collect()
+}
+
+fn numbered(path: &Path, number: usize) -> PathBuf {
+    let [stem, extension] = [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().display());
+    path.with_file_name(format!("{stem}-{number}.{extension}"))
+}
+
+/// One pass, so that a `$` in a name stays text.
+fn filled(pattern: &str, names: &[(&str, String)]) -> Result<String> {
+    let mut parts = pattern.split('$');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts.map(|part| format!("${part}")) {
+        let needs = [
+            ("$region", "bounds \"project_regions\""),
+            ("$track", "stems or items as `source`"),
+            ("$item", "items as `source`"),
+        ];
+        if let Some((wildcard, name)) = names.iter().find(|(wildcard, _)| part.starts_with(wildcard)) {
+            filled.extend([&file_name_from(name), &part[wildcard.len()..]]);
+        } else if let Some((wildcard, need)) = needs.iter().find(|(wildcard, _)| part.starts_with(wildcard)) {
+            return Err(ToolError::invalid(format!("{wildcard} in `filename` needs {need}.")));
+        } else {
+            filled.push_str(&part);
+        }
+    }
+    Ok(filled)
+}

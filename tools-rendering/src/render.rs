@@ -1,0 +1,178 @@
+//! The render tool.
+
+use std::path::{Path, PathBuf};
+
+use futures::try_join;
+use reaper_api::{END_MARKER, ItemRef, Marker, Project, Reaper, Render, Seconds, TrackRef, Unbatched, merged, tidy};
+use reaper_audio::SILENCE_DB;
+use reaper_audio::delivery::{Chapter, Delivered, Format, Level};
+use saaga_core::{Call, Result, ToolError, tool};
+use serde_json::{Value, json};
+
+use crate::analysis::{levels, rounded};
+use crate::jobs::{Scope, paths};
+use crate::options::{Bounds, Ceiling, Channels, Encoding, Lufs, RENDER_FILE, SampleRate, Source, TagFields, Tail};
+use crate::renderer::{Order, render};
+
+const DEFAULT_CEILING_DB: f64 = -1.0;
+
+/// Render audio files, and measure each: loudness, true peak and clipping. With `target_lufs` it masters to that
+/// loudness through a true-peak limiter. Without REAPER it plays audio files and the stock plug-ins, and stops with a
+/// list if something else would be heard.
+#[tool(destructive)]
+async fn render_project(
+    reaper: &Reaper,
+    call: &Call,
+    _: &Unbatched,
+    /// Which stretch. project_regions makes a file for each region.
+    #[default("entire_project")]
+    bounds: Bounds,
+    /// Ends in .wav, .flac, .mp3 or .ogg. For several files put $region, $track or $item in it; $project also works.
+    /// Default: a WAV file beside the project.
+    filename: Option<String>,
+    /// Put each file on a new track, at its place in time.
+    #[default(false)]
+    add_to_project: bool,
+    /// No window stays open either way.
+    #[default(true)]
+    close_when_done: bool,
+    /// Seconds, for custom bounds. Default 0.
+    start: Option<Seconds>,
+    /// Seconds, for custom bounds. Default: the project's end.
+    end: Option<Seconds>,
+    /// stems: a file for each track, after its fader. items: one for each item, without its track. items_via_master:
+    /// each item through its track and the master.
+    #[default("master")]
+    source: Source,
+    /// The stems, by index, GUID or name. Default: the selected tracks, else all that feed the master.
+    tracks: Option<Vec<TrackRef>>,
+    /// Items by index or GUID, in place of the selected ones.
+    items: Option<Vec<ItemRef>>,
+    /// Hz. Default: the project's.
+    sample_rate: Option<SampleRate>,
+    /// 1 is mono.
+    #[default(2)]
+    channels: Channels,
+    /// 16, 24 (the default) or 32 (float, WAV only).
+    bit_depth: Option<u16>,
+    /// Add triangular dither, for 16 or 24 bits.
+    #[default(false)]
+    dither: bool,
+    /// Seconds more at the end, for reverb and delay to ring out.
+    #[default(0)]
+    tail: Tail,
+    /// Integrated loudness of each file, such as -14 for streaming or -16 for a podcast.
+    target_lufs: Option<Lufs>,
+    /// The limiter's ceiling in dBTP. Default: -1 with target_lufs, else no limiter.
+    true_peak_db: Option<Ceiling>,
+    /// For an MP3.
+    tags: Option<TagFields>,
+    /// Give an MP3 a chapter at each marker.
+    #[default(false)]
+    chapters: bool,
+    /// Replace files that exist.
+    #[default(false)]
+    overwrite: bool,
+    /// Render without what can't be played, and list it in `missing`.
+    #[default(false)]
+    allow_missing: bool,
+) -> Result<Value> {
+    let _ = close_when_done;
+    let scope = Scope { bounds, start: start.map(Seconds::get), end: end.map(Seconds::get), source, tracks, items };
+    let project = reaper.project();
+    let (jobs, file, own_rate, markers) =
+        try_join!(scope.jobs(reaper), project.filename(), project_rate(project), project.markers())?;
+    let (folder, pattern) = match (filename, file.as_deref().and_then(Path::parent)) {
+        (Some(pattern), _) => (Path::new(""), pattern),
+        (None, Some(folder)) => (folder, scope.default_name()),
+        (None, None) => return Err(ToolError::invalid("The project has no file to render beside. Give `filename`.")),
+    };
+    let project_name = file.as_deref().and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+    let paths = paths(&pattern, &project_name, &jobs)?.into_iter().map(|path| folder.join(path));
+    let paths: Vec<_> =
+        paths.map(|path| reaper.guard().new_output(path, &RENDER_FILE, overwrite)).collect::<Result<_>>()?;
+    check_not_played(reaper, &paths).await?;
+
+    let format = Encoding { bit_depth, dither, tags, has_chapters: chapters }.format(pattern.trim().as_ref())?;
+    let level = (target_lufs.is_some() || true_peak_db.is_some()).then(|| Level {
+        target_lufs: target_lufs.map(Lufs::get),
+        true_peak_db: true_peak_db.map_or(DEFAULT_CEILING_DB, Ceiling::get),
+    });
+    let (sample_rate, channels, tail) = (sample_rate.map_or(own_rate, SampleRate::get), channels.get(), tail.get());
+    let orders = jobs.iter().zip(paths).map(|(job, path)| {
+        let render = Render { source: job.source, range: job.range, tail, sample_rate, channels };
+        let format = if chapters { with_chapters(format.clone(), &markers, job.range)? } else { format.clone() };
+        Ok(Order { render, path, format, level })
+    });
+    let orders: Vec<_> = orders.collect::<Result<_>>()?;
+    let (delivered, missing) = render(reaper, call, &orders, allow_missing).await?;
+
+    let mut files: Vec<_> = orders.iter().zip(delivered).map(|(order, delivered)| describe(order, delivered)).collect();
+    for (order, file) in orders.iter().zip(&mut files).filter(|_| add_to_project) {
+        file["track_index"] = add_as_track(reaper, order, i64::MAX).await?.into();
+    }
+    let mut reply = json!({ "files": files });
+    if !missing.is_empty() {
+        reply["missing"] = missing.iter().map(ToString::to_string).collect();
+    }
+    Ok(reply)
+}
+
+pub(crate) async fn project_rate(project: Project<'_>) -> Result<u32> {
+    Ok(Some(project.get(Project::SAMPLE_RATE).await?)
+        .filter(|rate| *rate > 0)
+        .map_or(44_100, |rate| rate.clamp(8_000, 384_000) as u32))
+}
+
+/// A render must not replace a recording.
+async fn check_not_played(reaper: &Reaper, paths: &[PathBuf]) -> Result<()> {
+    if !paths.iter().any(|path| path.exists()) {
+        return Ok(());
+    }
+    let played = reaper.project().media().await?;
+    let played: std::collections::HashSet<_> =
+        played.iter().filter_map(|(.., file)| file.canonicalize().ok()).collect();
+    match paths.iter().find(|path| path.canonicalize().is_ok_and(|path| played.contains(&path))) {
+        Some(path) => Err(ToolError::conflict(format!(
+            "An item of the project plays {}. Choose another `filename`.",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn with_chapters(format: Format, markers: &[Marker], (start, end): (f64, f64)) -> Result<Format> {
+    let Format::Mp3(mut tags) = format else { return Ok(format) };
+    let within = markers
+        .iter()
+        .filter(|marker| !marker.is_region && marker.name != END_MARKER && (start..end).contains(&marker.position));
+    tags.chapters =
+        within.map(|marker| Chapter { start: marker.position - start, title: marker.name.clone() }).collect();
+    if tags.chapters.is_empty() {
+        return Err(ToolError::invalid(
+            "No marker lies in the range, so there are no chapters. Add some with edit_markers.",
+        ));
+    }
+    Ok(Format::Mp3(tags))
+}
+
+pub(crate) fn describe(order: &Order<'_>, Delivered { measurement, gain_db, limited_db }: Delivered) -> Value {
+    let mut file = merged(json!({ "path": order.path, "start": tidy(order.render.range.0) }), levels(&measurement));
+    if order.level.is_some() {
+        file = merged(file, json!({ "gain_db": rounded(gain_db), "limited_db": rounded(limited_db) }));
+    }
+    if measurement.peak_db <= SILENCE_DB {
+        file["warning"] = "The file is silent. Check the range, mutes, solos, and that MIDI has an instrument.".into();
+    } else if measurement.clipped_samples > 0 {
+        file["warning"] = "The mix reaches full scale. Turn it down, or set true_peak_db.".into();
+    }
+    file
+}
+
+/// Puts a rendered file on a new track at `index`, and gives the index that it got.
+pub(crate) async fn add_as_track(reaper: &Reaper, order: &Order<'_>, index: i64) -> Result<i64> {
+    let track = reaper.insert_track(index, false).await?;
+    track.set_name(&order.path.file_stem().unwrap_or_default().to_string_lossy()).await?;
+    track.add_media(&order.path, order.render.range.0, None).await?;
+    Ok(track.index())
+}
