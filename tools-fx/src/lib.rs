@@ -1,8 +1,12 @@
 //! FX & Processing, and Automation & Envelopes.
 
 mod chain;
+mod curves;
+mod displayed;
+mod named;
 mod parameters;
 mod points;
+mod settings;
 mod windows;
 
 const CATEGORY: &str = "FX & Processing";

@@ -1,8 +1,12 @@
 //! Media Items & Takes.
 
 mod arranging;
+mod cutting;
+mod import;
 mod items;
 mod listening;
+mod many;
+mod pauses;
 mod properties;
 mod takes;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use futures::try_join;
-use reaper_api::{Db, Index, Item, ItemRef, Length, Reaper, Seconds, Take, gain_to_db, media_kind, tidy};
+use reaper_api::{Index, Item, Reaper, Seconds, Take, gain_to_db, media_kind, tidy};
 use reaper_audio::mix::{Mix, Project, Span, Subject};
 use reaper_audio::{UNWATCHED, for_each_block, probe};
 use reaper_rpp::{Block, Line};
@@ -97,6 +97,19 @@ impl TakeAudio {
             .collect())
     }
 
+    /// The stretches, in project time, whose peaks reach `threshold` with the item's and take's gain.
+    pub(crate) async fn sounds(self, threshold: f64) -> Result<Vec<(f64, f64)>> {
+        let (gain, (start, end)) = (self.gain, self.span);
+        let is_loud: Vec<_> = self.peaks().await?.into_iter().map(|peak| peak * gain >= threshold).collect();
+        let (mut sounds, mut next) = (Vec::new(), 0);
+        let time = |window: usize| end.min(start + window as f64 / WINDOWS_A_SECOND);
+        for run in is_loud.chunk_by(|left, right| left == right) {
+            sounds.extend(run[0].then(|| (time(next), time(next + run.len()))));
+            next += run.len();
+        }
+        Ok(sounds)
+    }
+
     /// The highest peak with the item's and take's gain, and about when it comes.
     pub(crate) async fn peak(self) -> Result<(f64, f64)> {
         let (gain, (start, _)) = (self.gain, self.span);
@@ -152,40 +165,4 @@ async fn get_media_item_take_peaks(
         json!({ "channel": side, "max": max, "min": min })
     });
     take.answer(json!({ "count": windows.len(), "peaks": peaks.collect::<Vec<_>>() })).await
-}
-
-/// Find the pauses in an audio item, in project time. The `ranges` can go straight to cut_time_ranges.
-#[tool(read)]
-async fn find_silence(
-    reaper: &Reaper,
-    /// Item, by GUID or project-wide index.
-    item: ItemRef,
-    /// Peaks under this level count as silence.
-    #[default(-50)]
-    threshold_db: Db,
-    /// The shortest pause to report, in seconds.
-    #[default(0.5)]
-    min_length: Length,
-    /// Seconds of each pause to leave out of its range, on each side that touches sound.
-    #[default(0.1)]
-    keep: Seconds,
-) -> Result<Value> {
-    let item = reaper.find_item(&item).await?;
-    let audio = TakeAudio::of(reaper, item, item.playing_take().await?).await?;
-    let (gain, (start, end)) = (audio.gain, audio.span);
-    let is_quiet: Vec<_> = audio.peaks().await?.into_iter().map(|peak| peak * gain < threshold_db.gain()).collect();
-    let (mut ranges, mut total, mut next) = (Vec::new(), 0.0, 0);
-    for run in is_quiet.chunk_by(|left, right| left == right) {
-        let edges = [next, next + run.len()];
-        next += run.len();
-        let [from, to] = edges.map(|window| end.min(start + window as f64 / WINDOWS_A_SECOND));
-        let is_pause = run[0] && to - from >= min_length.get() - 1e-9;
-        let from = if edges[0] == 0 { from } else { from + keep.get() };
-        let to = if edges[1] == is_quiet.len() { to } else { to - keep.get() };
-        if is_pause && from < to {
-            ranges.push(json!({ "start": tidy(from), "end": tidy(to) }));
-            total += to - from;
-        }
-    }
-    item.answer(json!({ "ranges": ranges, "total_seconds": tidy(total) })).await
 }

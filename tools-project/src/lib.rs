@@ -1,12 +1,17 @@
 //! Project Management, and Core API & Utilities: tabs and files, settings, tempo, undo, and REAPER itself.
 
 mod actions;
+mod audit;
 mod batch;
 mod conversions;
+mod drawing;
 mod files;
 mod history;
 mod inspect;
+mod overview;
+mod piano_roll;
 mod program;
+mod relink;
 mod settings;
 mod status;
 mod tabs;

@@ -54,12 +54,19 @@ pub(crate) enum Source {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TagFields {
+    /// The title.
     title: Option<String>,
+    /// The artist.
     artist: Option<String>,
+    /// The album or show.
     album: Option<String>,
+    /// The genre.
     genre: Option<String>,
+    /// The year.
     year: Option<i32>,
+    /// The track or episode.
     track_number: Option<u32>,
+    /// A remark.
     comment: Option<String>,
 }
 

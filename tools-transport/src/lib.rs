@@ -1,5 +1,6 @@
 //! Transport & Playback, Time Selection & Navigation, and Markers & Regions.
 
+mod many;
 mod markers;
 mod navigation;
 mod playback;

@@ -16,6 +16,7 @@ mod fx;
 mod fx_parameter;
 mod item;
 mod item_edits;
+mod item_summary;
 mod marker;
 mod midi;
 mod outline;
@@ -55,6 +56,7 @@ pub use files::{
 pub use fx::Fx;
 pub use fx_parameter::{FxParameter, ParameterState};
 pub use item::{Item, ItemLabel, ItemRef};
+pub use item_summary::{Content, ItemState};
 pub use marker::{END_MARKER, Marker, no_marker};
 pub use midi::{MidiPort, MidiTake};
 pub use outline::{Destination, Outline};

@@ -4,5 +4,5 @@ use {reaper_engine as _, tools_fx as _, tools_project as _, tools_tracks as _};
 
 #[test]
 fn each_tool_has_its_effect_and_its_refusal() {
-    reaper_scenarios::testing::check_toolset("fx", &["fx"]);
+    reaper_scenarios::testing::check_toolset("fx", &["fx", "mixing"]);
 }

@@ -4,5 +4,5 @@ use {reaper_engine as _, tools_media as _, tools_midi as _, tools_project as _, 
 
 #[test]
 fn each_tool_has_its_effect_and_its_refusal() {
-    reaper_scenarios::testing::check_toolset("midi", &["midi"]);
+    reaper_scenarios::testing::check_toolset("midi", &["midi", "composing"]);
 }

@@ -1,0 +1,223 @@
+//! Whole stretches of an envelope in one call.
+
+use futures::future::try_join_all;
+use reaper_api::{Db, Envelope, EnvelopeKind, FxParameter, Reaper, Seconds, Track, TrackRef, db_to_gain};
+use reaper_plugins::Scale;
+use reaper_rpp::envelope::{self, Point, Shape};
+use saaga_core::{Result, ToolError, ranged, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::displayed::{Quantity, switch};
+use crate::named::{Controls, find_fx};
+
+const MAX_OFFSETS: usize = 2_000;
+
+ranged! {
+    struct RampMs(f64) in 0.0..=60_000.0;
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Curve {
+    Linear,
+    Step,
+    Smooth,
+    FastStart,
+    FastEnd,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NewPoint {
+    /// Seconds.
+    time: Seconds,
+    /// Volume in dB ("-inf" is silence), pan from -1 (left) to 1, mute "on" or "off", or a parameter as displayed.
+    value: String,
+    /// The way to the next point. Default linear.
+    shape: Option<Curve>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Offset {
+    /// Seconds.
+    start: Seconds,
+    /// Seconds.
+    end: Seconds,
+    /// Added to the level that is there.
+    db: Db,
+}
+
+/// An envelope, with the parameter that it moves if it is a plug-in's.
+struct Target<'r> {
+    envelope: Envelope<'r>,
+    parameter: Option<(Controls<'r>, FxParameter<'r>)>,
+}
+
+impl<'r> Target<'r> {
+    async fn find(
+        reaper: &'r Reaper,
+        track: Track<'r>,
+        name: &str,
+        send: Option<TrackRef>,
+        fx: Option<String>,
+    ) -> Result<Self> {
+        let envelope = match (send, fx) {
+            (Some(_), Some(_)) => return Err(ToolError::invalid("Give `send` or `fx`, not both.")),
+            (None, None) => track.envelope_or_new(name).await?,
+            (Some(send), None) => {
+                let kind = EnvelopeKind::named(name)
+                    .ok_or_else(|| ToolError::invalid("A send's `envelope` is volume, pan or mute."))?;
+                let route = track.send_between(reaper.find_track(&send).await?).await?;
+                route
+                    .ok_or_else(|| ToolError::not_found("The track has no send there. update_track_send makes one."))?
+                    .envelope(kind)
+                    .await?
+            }
+            (None, Some(fx)) => {
+                let controls = Controls::of(find_fx(track, &fx).await?).await?;
+                let parameter = controls.find(name)?;
+                return Ok(Self { envelope: parameter.envelope().await?, parameter: Some((controls, parameter)) });
+            }
+        };
+        Ok(Self { envelope, parameter: None })
+    }
+
+    fn is_gain(&self) -> bool {
+        let scale = self.parameter.as_ref().and_then(|(controls, parameter)| controls.scale(*parameter));
+        self.envelope.kind == EnvelopeKind::Volume || matches!(scale, Some(Scale::Gain(_)))
+    }
+
+    async fn point(&self, new: &NewPoint) -> Result<Point> {
+        let number = |unit| Quantity::parse(&new.value).and_then(|quantity| quantity.in_unit(unit));
+        let (value, takes) = match (&self.parameter, self.envelope.kind) {
+            (Some((controls, parameter)), _) => {
+                (Some(controls.raw(*parameter, &new.value).await?), "values within its range")
+            }
+            (None, EnvelopeKind::Volume) => (number("db").map(db_to_gain), "dB, up to 24"),
+            (None, EnvelopeKind::Mute) => (switch(&new.value).map(|muted| f64::from(!muted)), "on or off"),
+            (None, EnvelopeKind::Pan | EnvelopeKind::Width) => (number(""), "-1 to 1"),
+            (None, EnvelopeKind::Parameter) => (None, "displayed values once `fx` names its plug-in"),
+        };
+        let value = value.filter(|value| self.envelope.range().contains(value)).ok_or_else(|| {
+            ToolError::invalid(format!("{} can't be \"{:.40}\": it takes {takes}.", self.envelope.name, new.value))
+        })?;
+        let shape = match new.shape.unwrap_or(if self.envelope.kind == EnvelopeKind::Mute {
+            Curve::Step
+        } else {
+            Curve::Linear
+        }) {
+            Curve::Linear => Shape::Linear,
+            Curve::Step => Shape::Square,
+            Curve::Smooth => Shape::SlowStartAndEnd,
+            Curve::FastStart => Shape::FastStart,
+            Curve::FastEnd => Shape::FastEnd,
+        };
+        Ok(Point { time: new.time.get(), value, shape, ..Point::default() })
+    }
+}
+
+/// A point that keeps the curve as it is, just before or just after `time`.
+fn anchor(curve: &envelope::Envelope, time: f64, is_before: bool) -> Point {
+    let value = if is_before { curve.value_approaching(time) } else { curve.value_at(time) };
+    let in_force =
+        curve.points[..curve.points.partition_point(|point| point.time <= time)].last().copied().unwrap_or_default();
+    Point { time, value: value.unwrap_or(in_force.value), selected: false, ..in_force }
+}
+
+/// Puts `points`, which are in order, in the place of those between the first and the last of them.
+fn splice(curve: &mut envelope::Envelope, mut points: Vec<Point>) {
+    // Of two that coincide, the later one's shape leads on.
+    points.dedup_by(|next, kept| ((next.time, next.value) == (kept.time, kept.value)).then(|| *kept = *next).is_some());
+    let (start, end) =
+        points.first().zip(points.last()).map(|(first, last)| (first.time, last.time)).unwrap_or_default();
+    let replaced =
+        curve.points.partition_point(|own| own.time < start)..curve.points.partition_point(|own| own.time <= end);
+    curve.points.splice(replaced, points);
+}
+
+fn draw(curve: &mut envelope::Envelope, mut points: Vec<Point>) {
+    points.sort_by(|left, right| left.time.total_cmp(&right.time));
+    let Some((start, end)) = points.first().zip(points.last()).map(|(first, last)| (first.time, last.time)) else {
+        return;
+    };
+    let before = (start > 0.0).then(|| anchor(curve, start, true));
+    let after = curve.points.last().is_some_and(|last| last.time > end).then(|| anchor(curve, end, false));
+    splice(curve, before.into_iter().chain(points).chain(after).collect());
+}
+
+fn shift(curve: &mut envelope::Envelope, offset: &Offset, ramp: f64) {
+    let (start, end) = (offset.start.get(), offset.end.get());
+    let (from, to) = ((start - ramp).max(0.0), end + ramp);
+    let share = |time: f64| {
+        if time < start {
+            (time - from) / (start - from)
+        } else if time > end {
+            (to - time) / ramp
+        } else {
+            1.0
+        }
+    };
+    let scaled =
+        |point: Point| Point { value: point.value * (1.0 + (offset.db.gain() - 1.0) * share(point.time)), ..point };
+    let between =
+        |low: f64, high: f64| curve.points.iter().copied().filter(move |point| point.time > low && point.time < high);
+    let straight = |point: Point| Point { shape: Shape::Linear, ..point };
+    let mut points = Vec::from_iter((start > 0.0).then(|| straight(anchor(curve, from, true))));
+    points.extend(between(from, start).chain([anchor(curve, start, false)]).chain(between(start, end)).map(scaled));
+    points.extend([straight(anchor(curve, end, true))].into_iter().chain(between(end, to)).map(scaled));
+    points.push(anchor(curve, to, false));
+    splice(curve, points);
+}
+
+/// Automate a track's or a send's volume, pan or mute, or a plug-in's parameter. `points` replace the curve from the
+/// first to the last of them; `offsets` turn stretches up or down from where they are. A missing envelope is made.
+/// Volume is on top of the fader: 0 dB changes nothing.
+#[tool(destructive, category = crate::AUTOMATION)]
+async fn write_envelope(
+    reaper: &Reaper,
+    /// Track, by name, GUID or index, or "master".
+    track: TrackRef,
+    /// volume, pan or mute; with `fx`, a parameter's name.
+    #[default("volume")]
+    envelope: String,
+    /// For a send's envelope: the track that it goes to.
+    send: Option<TrackRef>,
+    /// For a parameter's envelope: the plug-in, by name or index.
+    fx: Option<String>,
+    /// Such as a fade-out: [{"time": 60, "value": "0"}, {"time": 64, "value": "-inf"}].
+    points: Option<Vec<NewPoint>>,
+    /// Such as ducking under speech: [{"start": 4, "end": 9, "db": -12}]. For volume and a stock plug-in's gains.
+    offsets: Option<Vec<Offset>>,
+    /// How long an offset takes to come and go, outside its range.
+    #[default(50)]
+    ramp_ms: RampMs,
+) -> Result<Value> {
+    let (points, offsets) = (points.unwrap_or_default(), offsets.unwrap_or_default());
+    if (points.is_empty() && offsets.is_empty()) || offsets.len() > MAX_OFFSETS {
+        return Err(ToolError::invalid(format!("Give `points`, or up to {MAX_OFFSETS} `offsets`.")));
+    }
+    let track = reaper.find_track(&track).await?;
+    let mut target = Target::find(reaper, track, &envelope, send, fx).await?;
+    if !offsets.is_empty() && !target.is_gain() {
+        return Err(ToolError::invalid(format!(
+            "{} is not a level, so `offsets` in dB don't apply. Give `points`.",
+            target.envelope.name
+        )));
+    }
+    let points = try_join_all(points.iter().map(|point| target.point(point)).collect::<Vec<_>>()).await?;
+    draw(&mut target.envelope.curve, points);
+    for (index, offset) in offsets.iter().enumerate() {
+        if offset.end <= offset.start {
+            return Err(ToolError::invalid(format!("`offsets[{index}]` must end after it starts.")));
+        }
+        shift(&mut target.envelope.curve, offset, ramp_ms.get() / 1000.0);
+    }
+    let Target { mut envelope, .. } = target;
+    if !offsets.is_empty() && envelope.curve.points.iter().any(|point| point.value > *envelope.range().end()) {
+        return Err(ToolError::invalid(format!("The offset takes {} past its top. Give fewer dB.", envelope.name)));
+    }
+    envelope.curve.active = true;
+    let written = envelope.write().await?;
+    track.answer(json!({ "envelope": written.name, "point_count": written.curve.points.len() })).await
+}

@@ -1,0 +1,133 @@
+//! Standard MIDI files.
+
+use std::path::PathBuf;
+
+use futures::future::try_join_all;
+use futures::try_join;
+use reaper_api::{Content, Item, ItemRef, MIDI_FILE, Reaper, Take, TrackRef, Unbatched, tidy};
+use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
+use reaper_rpp::tempo::TempoMap;
+use saaga_core::{Result, ToolError, blocking, tool, write_atomically};
+use serde_json::{Value, json};
+
+/// A file's tempo moves in steps, so a ramp becomes one each sixteenth.
+const RAMP_STEP: f64 = 0.25;
+
+/// What an item plays.
+struct Part {
+    track: i64,
+    track_name: String,
+    start: f64,
+    /// At ticks from the project's start.
+    events: Vec<Event>,
+}
+
+fn tick_at(quarters: f64) -> i64 {
+    (quarters * DEFAULT_TICKS_PER_QUARTER as f64).round() as i64
+}
+
+async fn read_part(item: Item<'_>, tempo: &TempoMap, is_named: bool) -> Result<Option<Part>> {
+    let ((take, kind), track, is_muted, gain) =
+        try_join!(item.content(), item.track(), item.get(Item::MUTE), item.get(Item::GAIN))?;
+    let Some(take) = take.filter(|_| is_named || (kind == Content::Midi && !is_muted)) else { return Ok(None) };
+    let (midi, track_name, pitch, take_gain) =
+        try_join!(take.midi_under(tempo.clone()), track.name(), take.get(Take::PITCH), take.get(Take::GAIN))?;
+    let placed = |tick| tick_at(midi.start_beat + midi.beat_at_tick(tick));
+    let mut events = midi.played()?;
+    events.retain(|event| !event.muted && event.as_track_name().is_none() && !event.is_all_notes_off());
+    for event in &mut events {
+        event.tick = placed(event.tick);
+        event.apply_take(pitch, gain * take_gain);
+    }
+    events.push(Event::end_of_source(placed(midi.window.end)));
+    Ok(Some(Part { track: track.index(), track_name, start: midi.start_beat, events }))
+}
+
+/// The tempo and time signature from `start` to `end`, in quarter notes, at ticks from `start`.
+fn conductor(tempo: &TempoMap, start: f64, end: f64) -> Vec<Event> {
+    let mut places = vec![start];
+    for (index, point) in tempo.points().iter().enumerate() {
+        let at = tempo.quarters_at(point.time);
+        let ramp_end = tempo
+            .points()
+            .get(index + 1)
+            .filter(|_| point.ramps)
+            .map_or(at, |next| tempo.quarters_at(next.time).min(end));
+        let steps =
+            (0..).map(|step| at + f64::from(step) * RAMP_STEP).take_while(|place| *place == at || *place < ramp_end);
+        places.extend(steps.filter(|place| *place > start && *place < end));
+    }
+    let (mut events, mut last_signature) = (Vec::new(), None);
+    for (index, place) in places.iter().enumerate() {
+        let (tick, time, next) =
+            (tick_at(place - start), tempo.seconds_at(*place), places.get(index + 1).copied().unwrap_or(end));
+        let signature = tempo.signature_at(time + 1e-6);
+        if last_signature.replace(signature) != Some(signature) {
+            events.push(Event::time_signature(tick, signature.numerator() as u8, signature.denominator() as u32));
+        }
+        let seconds = tempo.seconds_at(next) - time;
+        events.push(Event::tempo(
+            tick,
+            if seconds > 1e-6 { 60.0 * (next - place) / seconds } else { tempo.bpm_at(time) },
+        ));
+    }
+    events.push(Event::end_of_source(tick_at(end - start)));
+    events
+}
+
+/// Write MIDI to a standard .mid file as it plays: loops unrolled, with the tempo map, a track for each track. With
+/// neither `tracks` nor `items` it takes the whole project.
+#[tool(write)]
+async fn export_midi(
+    reaper: &Reaper,
+    _: &Unbatched,
+    /// The .mid file to write.
+    path: PathBuf,
+    /// Only these tracks, by name, GUID or index.
+    tracks: Option<Vec<TrackRef>>,
+    /// Only these items, by GUID or index. The file then starts with the first of them.
+    items: Option<Vec<ItemRef>>,
+    /// Merge everything into one track (type 0).
+    #[default(false)]
+    single_track: bool,
+    /// Replace the file if it exists.
+    #[default(false)]
+    overwrite: bool,
+) -> Result<Value> {
+    let path = reaper.guard().new_output(path, &MIDI_FILE, overwrite)?;
+    let (all, tempo) = try_join!(reaper.project().items_by_track(), reaper.project().tempo_map())?;
+    let chosen = match (&tracks, &items) {
+        (Some(_), Some(_)) => return Err(ToolError::invalid("Give `tracks` or `items`, not both.")),
+        (None, Some(items)) => reaper.find_items(items).await?,
+        (None, None) => all.into_iter().flat_map(|(_, items)| items).collect(),
+        (Some(tracks), None) => {
+            let wanted: std::collections::HashSet<_> =
+                reaper.find_tracks(tracks).await?.iter().map(|track| track.index()).collect();
+            all.into_iter().filter(|(track, _)| wanted.contains(&track.index())).flat_map(|(_, items)| items).collect()
+        }
+    };
+    let parts =
+        try_join_all(chosen.into_iter().map(|item| read_part(item, &tempo, items.is_some())).collect::<Vec<_>>())
+            .await?;
+    let mut parts: Vec<_> = parts.into_iter().flatten().collect();
+    let first = parts.iter().map(|part| part.start).reduce(f64::min);
+    let first = first.ok_or_else(|| ToolError::not_found("There is no MIDI item to export. See list_items."))?;
+    let start = if items.is_some() { first } else { first.min(0.0) };
+    parts.sort_by_key(|part| part.track);
+    parts.iter_mut().flat_map(|part| &mut part.events).for_each(|event| event.tick -= tick_at(start));
+
+    let mut file = MidiFile::default();
+    for group in parts.chunk_by(|left, right| left.track == right.track) {
+        let name = vec![Event::track_name(&group[0].track_name)];
+        let named = (!single_track).then_some(name).into_iter().chain(group.iter().map(|part| part.events.clone()));
+        file.tracks.extend(MidiFile { tracks: named.collect() }.merged().tracks);
+    }
+    let beats = file.tracks.iter().map(|track| midi::source_length(track)).max().unwrap_or(0) as f64
+        / DEFAULT_TICKS_PER_QUARTER as f64;
+    let notes = file.tracks.iter().flatten().filter(|event| event.is_note_on()).count();
+    let reply = json!({ "path": path, "tracks": file.tracks.len(), "notes": notes, "length_beats": tidy(beats) });
+    file.tracks.insert(0, conductor(&tempo, start, start + beats));
+    let bytes = if single_track { file.merged() } else { file }.to_bytes();
+    let bytes = bytes.map_err(|error| ToolError::limit(format!("The file {error}.")))?;
+    blocking(move || write_atomically(&path, &bytes)).await.map(|()| reply)
+}
