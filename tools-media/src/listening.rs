@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use futures::try_join;
 use reaper_api::{Index, Item, Reaper, Seconds, Take, gain_to_db, media_kind, tidy};
 use reaper_audio::mix::{Mix, Project, Span, Subject};
-use reaper_audio::{UNWATCHED, for_each_block, probe};
+use reaper_audio::{AudioError, for_each_block, probe};
 use reaper_rpp::{Block, Line};
 use saaga_core::{Result, ToolError, blocking, ranged, tool};
 use serde_json::{Value, json};
@@ -38,6 +38,7 @@ pub(crate) struct TakeAudio {
     item: Block,
     take: usize,
     file: PathBuf,
+    call: saaga_core::Call,
     span: (f64, f64),
     /// The item's and the take's, together.
     gain: f64,
@@ -54,7 +55,14 @@ impl TakeAudio {
         })?;
         let file = reaper.guard().media(&file, media_kind(&file))?;
         let (state, item_gain, take_gain) = try_join!(item.state(), item.get(Item::GAIN), take.get(Take::GAIN))?;
-        Ok(Self { item: state, take: take.index() as usize, file, span, gain: item_gain * take_gain.abs() })
+        Ok(Self {
+            item: state,
+            take: take.index() as usize,
+            file,
+            call: reaper.call()?,
+            span,
+            gain: item_gain * take_gain.abs(),
+        })
     }
 
     /// The extremes in each of `count` windows from `start`, at `rate` windows a second.
@@ -70,7 +78,8 @@ impl TakeAudio {
                 .whole("Glue the item in REAPER first")?;
             let (mut windows, mut done) = (vec![[(0.0_f32, 0.0_f32); 2]; count], 0);
             let windows_a_frame = rate / f64::from(sample_rate);
-            for_each_block(&mut mix, UNWATCHED, |block| {
+            let watch = |_| if self.call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) };
+            for_each_block(&mut mix, &watch, |block| {
                 for (side, plane) in block.iter().enumerate() {
                     for (frame, sample) in (done..).zip(plane) {
                         let (low, high) =

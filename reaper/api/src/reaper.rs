@@ -81,6 +81,11 @@ impl Reaper {
         self.backends.select(kind).await
     }
 
+    /// The call that is open, for long work that must notice being cancelled.
+    pub fn call(&self) -> Result<Call> {
+        lock(&self.unit).as_ref().map(|unit| unit.call.clone()).ok_or_else(|| ToolError::internal("No call is open"))
+    }
+
     /// The guard that every file passes.
     pub fn guard(&self) -> &Arc<PathGuard> {
         &self.guard

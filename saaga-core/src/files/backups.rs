@@ -54,8 +54,13 @@ impl Backups {
     /// [`keep`](Self::keep), then [`write_atomically`]. A file that another program has changed
     /// since the last `overwrite` is backed up again.
     pub fn overwrite(&self, file: &Path, bytes: &[u8]) -> Result<Option<PathBuf>> {
+        self.replace(file, || write_atomically(file, bytes))
+    }
+
+    /// Like [`overwrite`](Self::overwrite), for a file that `write` puts in place.
+    pub fn replace(&self, file: &Path, write: impl FnOnce() -> Result<()>) -> Result<Option<PathBuf>> {
         let backup = self.keep(file)?;
-        if let Err(error) = write_atomically(file, bytes) {
+        if let Err(error) = write() {
             if backup.is_some() {
                 // The caller never learns of this backup, so the next attempt must report one.
                 lock(&self.covered).remove(file);

@@ -10,13 +10,26 @@ pub(crate) fn step(tool: &str, arguments: Value) -> Value {
     json!({"tool": tool, "arguments": arguments})
 }
 
-/// `song.rpp`, with a little of everything, and its media.
+/// A plain PNG file.
+pub(crate) fn picture(width: u16, height: u16) -> Vec<u8> {
+    saaga_picture::Canvas::new(width, height).to_png().unwrap()
+}
+
+/// `song.rpp` and `deck.pptx`, each with a little of everything, and their media.
 pub(crate) fn song_and_deck() -> Sandbox {
     let sandbox = Sandbox::new();
     reaper_scenarios::write_fixtures(sandbox.root()).unwrap();
     let tracks =
         json!([{"name": "Keys", "fx": ["ReaSynth", "ReaEQ"]}, {"name": "Voice", "fx": ["ReaComp"]}, {"name": "Hall"}]);
+    sandbox.write("picture.png", picture(40, 30));
+    let chart = json!({"categories": ["Q1", "Q2"], "series": [{"name": "Sales", "values": [1, 2]}]});
+    let slides = json!([
+        {"title": "Sales", "bullets": ["Keys"], "picture": "picture.png", "notes": "Sales"},
+        {"title": "Chart", "chart": chart},
+        {"title": "Table", "table": [["Sales", "1"], ["Keys", "2"]]},
+    ]);
     let steps = json!([
+        step("create_presentation", json!({"output_path": "deck.pptx", "slides": slides})),
         step("create_tracks", json!({"tracks": tracks})),
         step("create_midi_item", json!({"track_index": 0, "position": 0, "length": 2})),
         step(

@@ -5,10 +5,14 @@
 mod catalogue;
 mod clients;
 mod command_line;
+mod deck_corpus;
+mod deck_jobs;
+mod deck_safety;
 mod durability;
 mod every_tool;
 mod examples;
 mod fixtures;
+mod guidance;
 mod hosts;
 mod live;
 mod logs;

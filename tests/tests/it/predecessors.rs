@@ -59,7 +59,7 @@ fn check(listing: &str, count: usize) {
     for theirs in &expected {
         let found = match tools.iter().find(|tool| tool["name"] == theirs["name"]) {
             Some(ours) => differences(theirs, ours),
-            None => Vec::new(),
+            None => vec!["is missing".into()],
         };
         faults.extend(found.iter().map(|difference| format!("{} {difference}", theirs["name"])));
     }

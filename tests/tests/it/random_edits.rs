@@ -9,7 +9,7 @@ use crate::fixtures::song_and_deck;
 
 /// Tools that change something other than the project's content.
 const OTHERS: &str = "_project project_instance undo redo select_backend run_action play stop pause record set_play_state \
-    repeat_state cursor loop_time fx_show fx_set_open console template mixer_scroll dirty batch export render bounce freeze glue";
+    repeat_state cursor loop_time fx_show fx_set_open console template mixer_scroll dirty batch export render draw bounce freeze glue";
 
 fn state(saaga: &mut Client) -> Vec<Value> {
     let mut state = ["list_tracks", "get_routing", "get_project_notes", "get_project_length", "count_project_markers"]
@@ -39,7 +39,10 @@ fn edits_survive_a_save_and_undoing_them_all_gives_the_first_bytes() {
         let mut landed = 0;
         for _ in 0..120 {
             let tool = &tools[generator.rng.usize(..tools.len())];
-            let reply = saaga.call(tool["name"].as_str().unwrap(), generator.object(&tool["input_schema"]).into());
+            let arguments = Value::from(generator.object(&tool["input_schema"]));
+            let id = saaga.send_call(tool["name"].as_str().unwrap(), arguments.clone());
+            let reply = saaga.reply_within(id, std::time::Duration::from_secs(30));
+            let reply = reply.unwrap_or_else(|| panic!("seed {seed}: {} hangs on {arguments}", tool["name"]));
             assert_ne!(reply.json()["ExceptionType"], "Internal", "seed {seed}, {}", tool["name"]);
             landed += u32::from(!reply.is_error());
         }

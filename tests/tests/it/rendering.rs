@@ -17,7 +17,14 @@ fn files_in(folder: &Path) -> Vec<String> {
 /// A server that reads a project where it lies, and writes in the sandbox.
 fn opened(sandbox: &Sandbox, folder: &Path, project: &str) -> Client {
     let project = folder.join(project);
-    sandbox.serve(&["--workspace", ".", "--workspace", folder.to_str().unwrap(), "--project", project.to_str().unwrap()])
+    sandbox.serve(&[
+        "--workspace",
+        ".",
+        "--workspace",
+        folder.to_str().unwrap(),
+        "--project",
+        project.to_str().unwrap(),
+    ])
 }
 
 fn float_mix(sandbox: &Sandbox, saaga: &mut Client) -> Vec<Vec<f32>> {

@@ -1,0 +1,174 @@
+//! Faults within one part.
+
+use std::collections::HashSet;
+
+use super::{Findings, repeated};
+use crate::chart::is_plot;
+use crate::shape::{id_of, shapes};
+use crate::xml::{Element, child_rank, is_legal};
+
+/// Presets that have nothing to adjust, and those that have only `adj`.
+const FIXED_PRESETS: &str = "rect ellipse line straightConnector1 diamond rtTriangle heart cloud lightningBolt flowChartProcess flowChartDecision flowChartTerminator";
+const ONE_HANDLE_PRESETS: &str =
+    "roundRect triangle chevron homePlate parallelogram trapezoid octagon plus can cube donut";
+/// An attribute of an element, with its values.
+const CHOICES: [(&str, &str, &str); 6] = [
+    ("a:pPr", "algn", "l ctr r just justLow dist thaiDist"),
+    ("a:bodyPr", "anchor", "t ctr b just dist"),
+    ("a:tcPr", "anchor", "t ctr b just dist"),
+    ("a:bodyPr", "wrap", "none square"),
+    (
+        "a:schemeClr",
+        "val",
+        "bg1 tx1 bg2 tx2 accent1 accent2 accent3 accent4 accent5 accent6 hlink folHlink phClr dk1 lt1 dk2 lt2",
+    ),
+    (
+        "a:prstDash",
+        "val",
+        "solid dot dash lgDash dashDot lgDashDot lgDashDotDot sysDash sysDot sysDashDot sysDashDotDot",
+    ),
+];
+
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|own| own == word)
+}
+
+struct Pass<'a> {
+    part: &'a str,
+    shape_ids: HashSet<u32>,
+    prefixes: Vec<&'a str>,
+    found: &'a mut Findings,
+}
+
+pub(super) fn check(part: &str, root: &Element, found: &mut Findings) {
+    repeated(shapes(root).iter().map(|shape| shape.id))
+        .into_iter()
+        .for_each(|id| found.add("duplicate_shape_id", part, Some(id), "Several shapes have this id."));
+    let shape_ids =
+        root.descendants().filter(|own| own.local_name() == "cNvPr").filter_map(|own| own.number("id")).collect();
+    Pass { part, shape_ids, prefixes: Vec::new(), found }.visit(root, None);
+}
+
+impl<'a> Pass<'a> {
+    fn visit(&mut self, element: &'a Element, shape: Option<u32>) {
+        let (outer, shape) = (self.prefixes.len(), id_of(element).or(shape));
+        self.prefixes.extend(element.attributes.iter().filter_map(|(name, _)| name.strip_prefix("xmlns:")));
+        for (kind, message) in self.general_fault(element).into_iter().chain(self.own_fault(element)) {
+            self.found.add(kind, self.part, shape, message);
+        }
+        element.children().for_each(|child| self.visit(child, shape));
+        self.prefixes.truncate(outer);
+    }
+
+    fn general_fault(&self, element: &Element) -> Option<(&'static str, String)> {
+        let name = element.name.as_str();
+        let ranks = element.children().filter_map(|child| child_rank(name, &child.name));
+        let mut needed =
+            ["mc:Ignorable", "Requires"].into_iter().filter_map(|own| element.get(own)).flat_map(str::split_whitespace);
+        let mut choices = CHOICES
+            .iter()
+            .filter(|(owner, ..)| *owner == name)
+            .filter_map(|(_, key, values)| element.get(key).filter(|own| !is_among(own, values)));
+        if !ranks.is_sorted() || element.all("a:pPr").count() > 1 {
+            Some(("child_order", format!("The children of {name} are out of the schema's order.")))
+        } else if let Some(prefix) = needed.find(|prefix| !self.prefixes.contains(prefix)) {
+            Some(("undeclared_prefix", format!("The prefix {prefix:.40} is needed and not declared.")))
+        } else if let Some(value) = choices.next() {
+            Some(("bad_value", format!("\"{value:.40}\" is no value for {name}.")))
+        } else {
+            let texts = [element.text()].into_iter().chain(element.attributes.iter().map(|(_, value)| value.clone()));
+            texts
+                .into_iter()
+                .any(|text| !text.chars().all(is_legal))
+                .then(|| ("malformed_xml", format!("{name} holds a control character.")))
+        }
+    }
+
+    fn own_fault(&self, element: &Element) -> Option<(&'static str, String)> {
+        let names_absent = |key| element.number::<u32>(key).is_some_and(|id| !self.shape_ids.contains(&id));
+        let is_whole = |key: &&str| {
+            element.get(key).is_none_or(|own| own.parse::<i64>().is_ok_and(|own| own >= 0 || !key.starts_with('c')))
+        };
+        let (kind, message) = match element.name.as_str() {
+            "p:txBody" | "a:txBody" if element.child("a:p").is_none() => {
+                ("empty_text_body", "A text body has no paragraph.")
+            }
+            "a:srgbClr"
+                if !element
+                    .get("val")
+                    .is_some_and(|own| own.len() == 6 && own.bytes().all(|digit| digit.is_ascii_hexdigit())) =>
+            {
+                ("bad_color", "A colour is not six hex digits.")
+            }
+            "a:off" | "a:ext" | "a:chOff" | "a:chExt" if !["x", "y", "cx", "cy"].iter().all(is_whole) => {
+                ("bad_coordinate", "A coordinate is no integer, or a size is negative.")
+            }
+            "p:spTgt" | "p:bldP" | "p:bldGraphic" if names_absent("spid") => {
+                ("dead_animation", "An animation names a shape that is absent.")
+            }
+            "a:stCxn" | "a:endCxn" if names_absent("id") && !self.shape_ids.is_empty() => {
+                ("dead_connector", "A connector names a shape that is absent.")
+            }
+            "a:tbl" if !is_regular(element) => {
+                ("bad_table", "A row lacks one cell for each column, or a merged cell passes the edge.")
+            }
+            "a:prstGeom" if has_foreign_handle(element) => {
+                ("bad_adjust_value", "The preset shape has no such adjust value.")
+            }
+            "c:plotArea" => ("bad_chart", chart_fault(element)?),
+            _ => return None,
+        };
+        Some((kind, message.into()))
+    }
+}
+
+fn is_regular(table: &Element) -> bool {
+    let (rows, columns) =
+        (table.all("a:tr").count(), table.child("a:tblGrid").map_or(0, |grid| grid.all("a:gridCol").count()));
+    table.all("a:tr").enumerate().all(|(top, row)| {
+        let fits = |(left, cell): (usize, &Element)| {
+            cell.number("gridSpan").unwrap_or(1) <= columns - left && cell.number("rowSpan").unwrap_or(1) <= rows - top
+        };
+        row.all("a:tc").count() == columns && row.all("a:tc").enumerate().all(fits)
+    })
+}
+
+fn has_foreign_handle(geometry: &Element) -> bool {
+    let preset = geometry.get("prst").unwrap_or_default();
+    let mut handles = geometry.child("a:avLst").into_iter().flat_map(Element::children);
+    handles.any(|handle| {
+        is_among(preset, FIXED_PRESETS) || (is_among(preset, ONE_HANDLE_PRESETS) && handle.get("name") != Some("adj"))
+    })
+}
+
+fn chart_fault(area: &Element) -> Option<&'static str> {
+    let plots = || area.children().filter(|own| is_plot(own));
+    let axes = || area.children().filter(|own| own.name.ends_with("Ax"));
+    let known: HashSet<_> = axes().filter_map(|axis| axis.child("c:axId")?.get("val")).collect();
+    let mut named = plots()
+        .flat_map(|plot| plot.all("c:axId"))
+        .chain(axes().flat_map(|axis| axis.all("c:crossAx")))
+        .filter_map(|own| own.get("val"));
+    let mut numbers = area
+        .descendants()
+        .filter(|own| own.is("c:numCache"))
+        .flat_map(Element::descendants)
+        .filter(|own| own.is("c:v"));
+    let faults = [
+        (plots().next().is_none(), "The chart has no plot."),
+        (
+            !repeated(
+                plots().flat_map(|plot| plot.all("c:ser")).map(|own| own.child("c:idx").and_then(|id| id.get("val"))),
+            )
+            .is_empty(),
+            "Two series have one id.",
+        ),
+        // A flat chart in three dimensions names its third axis as 0.
+        (named.any(|id| id != "0" && !known.contains(id)), "An axis is named and absent."),
+        (
+            numbers.any(|own| own.text().parse::<f64>().is_ok_and(|number| !number.is_finite())),
+            "A value is not a finite number.",
+        ),
+    ];
+    faults.into_iter().find(|(applies, _)| *applies).map(|(_, message)| message)
+}

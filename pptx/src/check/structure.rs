@@ -1,0 +1,141 @@
+//! Faults between parts.
+
+use std::collections::HashSet;
+
+use saaga_core::Result;
+
+use super::{Findings, repeated};
+use crate::Deck;
+use crate::deck::{content_type, main_content_type};
+use crate::sections::slide_ids;
+use crate::xml::Element;
+
+pub(super) fn check_package(deck: &Deck, extension: &str, found: &mut Findings) -> Result<()> {
+    let package = &deck.package;
+    if package.has_duplicate_entries() {
+        found.add("duplicate_zip_entry", "", None, "The zip has two entries of one name.");
+    }
+    package.typed_names().filter(|name| !package.contains(name)).for_each(|name| {
+        found.add("stray_content_type", name, None, "A content type is given for a part that is absent.")
+    });
+    if package.content_type(&deck.main) != Some(&main_content_type(extension))
+        || (deck.has_macros()? && !extension.eq_ignore_ascii_case("pptm"))
+    {
+        found.add(
+            "wrong_extension",
+            &deck.main,
+            None,
+            format!("The content does not suit the extension .{extension}."),
+        );
+    }
+    if package.related(&deck.main, "presProps")?.is_none() {
+        found.add("missing_properties", &deck.main, None, "The deck has no presProps.xml.");
+    }
+    for part in package.names().filter(|name| *name != "[Content_Types].xml").chain([""]) {
+        if !part.is_empty() && package.content_type(part).is_none() {
+            found.add("missing_content_type", part, None, "The part has no content type.");
+        }
+        // One that is malformed is reported with the markup.
+        let Ok(links) = package.relationships(part) else { continue };
+        repeated(links.iter().map(|link| &link.id))
+            .iter()
+            .for_each(|id| found.add("duplicate_relationship", part, None, format!("Two links are called {id}.")));
+        for link in links.iter().filter(|link| link.part().is_some_and(|target| !package.contains(target))) {
+            found.add(
+                "missing_part",
+                part,
+                None,
+                format!("Its {} link leads to {}, which is absent.", link.kind(), link.target),
+            );
+        }
+        let is_markup =
+            package.content_type(part).is_some_and(|kind| kind.ends_with("+xml") && !kind.starts_with("image/"));
+        let Some(root) = is_markup.then(|| package.xml(part).ok()).flatten() else { continue };
+        let known: HashSet<_> = links.iter().map(|link| link.id.as_str()).collect();
+        root.relationship_ids().filter(|id| !known.contains(id)).for_each(|id| {
+            found.add("unknown_relationship", part, None, format!("It names the link {id}, which it lacks."))
+        });
+    }
+    Ok(())
+}
+
+pub(super) fn check_slides(deck: &Deck, found: &mut Findings) -> Result<()> {
+    let (package, main, root) = (&deck.package, deck.main.as_str(), deck.root()?);
+    let ids: Vec<_> = deck.slides.iter().map(|slide| slide.id).collect();
+    if !repeated(ids.clone()).is_empty() || ids.iter().any(|id| !(256..1 << 31).contains(id)) {
+        found.add("bad_slide_id", main, None, "Slide ids must be unique, from 256 to 2147483647.");
+    }
+    if root
+        .find("p14:sectionLst")
+        .is_some_and(|list| list.children().next().is_some() && !list.children().flat_map(slide_ids).eq(ids))
+    {
+        found.add("bad_sections", main, None, "The sections do not list exactly the deck's slides, in order.");
+    }
+    // A custom show or a jump to a slide outside the list keeps its part in the file.
+    let listed: HashSet<_> = deck.slides.iter().map(|slide| slide.part.as_str()).collect();
+    for part in package
+        .names()
+        .filter(|name| package.content_type(name) == Some(&content_type("slide")) && !listed.contains(name))
+    {
+        found.add("stray_slide", part, None, "The slide is in the file and not in the slide list.");
+    }
+    let mut owned = Vec::new();
+    for slide in &deck.slides {
+        let Ok(links) = package.relationships(&slide.part) else { continue };
+        if links.iter().filter(|link| link.kind() == "slideLayout").count() != 1 {
+            found.add("bad_layout_link", &slide.part, None, "A slide must have exactly one layout.");
+        }
+        owned.extend(
+            links
+                .iter()
+                .filter(|link| matches!(link.kind(), "chart" | "notesSlide" | "comments"))
+                .map(|link| link.target.clone())
+                .collect::<HashSet<_>>(),
+        );
+        if let Some(notes) = package.related(&slide.part, "notesSlide")? {
+            let master = package.related(&notes, "notesMaster").ok().flatten();
+            if !master.is_some_and(|master| {
+                deck.listed(main, "p:notesMasterIdLst").is_ok_and(|listed| listed.contains(&master))
+            }) {
+                found.add(
+                    "missing_notes_master",
+                    &notes,
+                    None,
+                    "The notes master is absent, unlisted or not linked. Keynote refuses that.",
+                );
+            }
+        }
+    }
+    repeated(owned).iter().for_each(|part| found.add("shared_part", part, None, "Several slides share the part."));
+    Ok(())
+}
+
+pub(super) fn check_designs(deck: &Deck, found: &mut Findings) -> Result<()> {
+    let ids_in = |root: &Element, list| {
+        root.child(list)
+            .into_iter()
+            .flat_map(Element::children)
+            .filter_map(|own| own.number::<u64>("id"))
+            .collect::<Vec<_>>()
+    };
+    let (package, mut ids, mut themes) = (&deck.package, ids_in(&*deck.root()?, "p:sldMasterIdLst"), Vec::new());
+    for master in deck.masters()? {
+        let (Ok(root), Ok(listed)) = (package.xml(&master), deck.listed(&master, "p:sldLayoutIdLst")) else { continue };
+        ids.extend(ids_in(&root, "p:sldLayoutIdLst"));
+        themes.push(package.related(&master, "theme")?);
+        for layout in package.all_related(&master, "slideLayout")? {
+            if !listed.contains(&layout)
+                || package.related(&layout, "slideMaster").ok().flatten().as_ref() != Some(&master)
+            {
+                found.add("bad_layout_link", &layout, None, "The layout and its master do not list each other.");
+            }
+        }
+    }
+    if ids.iter().any(|id| *id < 1 << 31) || !repeated(ids).is_empty() {
+        found.add("bad_master_id", &deck.main, None, "Master and layout ids must be unique together, from 2147483648.");
+    }
+    if themes.contains(&None) || !repeated(themes).is_empty() {
+        found.add("bad_theme", &deck.main, None, "Each master must have a theme of its own.");
+    }
+    Ok(())
+}

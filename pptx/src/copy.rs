@@ -1,0 +1,203 @@
+//! Deep copies of slides, within a deck and from another.
+
+use std::collections::{HashMap, HashSet};
+
+use saaga_core::{Result, ToolError};
+
+use crate::package::{Package, Relationship};
+use crate::shape::{Frame, TREE};
+use crate::xml::Element;
+use crate::{Deck, Layout, Slide, table};
+
+/// What a copy in the same deck shares with its original. Everything else is its own.
+const SHARED: [&str; 9] =
+    ["slideLayout", "notesMaster", "slide", "image", "media", "video", "audio", "hdphoto", "model3d"];
+const FIRST_DESIGN_ID: u32 = 1 << 31;
+
+/// One copying job.
+struct Copier<'a> {
+    /// `None` within one deck.
+    source: Option<&'a Package>,
+    /// What stands in the target for each part of the source.
+    copies: HashMap<String, String>,
+}
+
+impl Copier<'_> {
+    /// Copies a part and what it links to. Comments, and links to slides that stay behind, are left out.
+    fn copy(&mut self, deck: &mut Deck, root: &str) -> Result<String> {
+        let (copy, mut pending) = (self.begin(deck, root)?, vec![root.to_owned()]);
+        while let Some(part) = pending.pop() {
+            let (own, mut cut) = (self.copies[&part].clone(), HashSet::new());
+            for link in self.source.unwrap_or(&deck.package).relationships(&part)?.iter() {
+                let is_shared = self.source.is_none() && SHARED.contains(&link.kind());
+                let exists = self.source.unwrap_or(&deck.package).contains(&link.target);
+                let target = match (link.kind(), self.copies.get(&link.target)) {
+                    _ if link.external => Some(link.target.clone()),
+                    (_, Some(copy)) => Some(copy.clone()),
+                    ("comments", _) => None,
+                    _ if !exists => None,
+                    _ if is_shared => Some(link.target.clone()),
+                    ("slide", _) => None,
+                    ("notesMaster", _) => Some(deck.notes_master()?),
+                    _ => {
+                        pending.push(link.target.clone());
+                        Some(self.begin(deck, &link.target)?)
+                    }
+                };
+                match target {
+                    Some(target) => deck.package.add_relationship(&own, Relationship { target, ..link.clone() })?,
+                    None => drop(cut.insert(link.id.clone())),
+                }
+            }
+            if !cut.is_empty() {
+                deck.unlink(&own, &cut, &HashSet::new())?;
+                deck.package.xml_mut(&own)?.visit_mut(&mut |element| {
+                    element.attributes.retain(|(name, id)| !(name.starts_with("r:") && cut.contains(id)));
+                });
+            }
+        }
+        Ok(copy)
+    }
+
+    fn begin(&mut self, deck: &mut Deck, part: &str) -> Result<String> {
+        if !self.copies.contains_key(part) {
+            self.copies.insert(part.into(), deck.package.copy_part(self.source, part)?);
+        }
+        Ok(self.copies[part].clone())
+    }
+}
+
+/// What tells whether two layouts look the same: the layout, its master and its theme.
+fn design(package: &Package, layout: &str) -> Result<Vec<(u64, u32)>> {
+    let master = package.related(layout, "slideMaster")?;
+    let theme = master.as_ref().map(|master| package.related(master, "theme")).transpose()?.flatten();
+    [layout.to_owned()].into_iter().chain(master).chain(theme).map(|part| package.fingerprint(&part)).collect()
+}
+
+impl Deck {
+    pub(crate) fn duplicate_part(&mut self, part: &str) -> Result<String> {
+        Copier { source: None, copies: HashMap::new() }.copy(self, part)
+    }
+
+    /// Copies a slide with its own charts, workbooks and notes. By default the copy follows it.
+    pub fn duplicate_slide(&mut self, slide: &Slide, position: Option<usize>) -> Result<Slide> {
+        let position = self.checked_position(position.or(Some(slide.number + 1)))?;
+        let part = self.duplicate_part(&slide.part)?;
+        self.package.xml_mut(&part)?.prune(&|own| own.is("p:ext") && own.child("p14:creationId").is_some());
+        self.list_slide(&part, position)
+    }
+
+    /// Copies slides of another deck: with their masters, or onto the layouts here that suit them.
+    pub fn import_slides(
+        &mut self,
+        source: &Self,
+        slides: &[Slide],
+        position: Option<usize>,
+        keeps_design: bool,
+    ) -> Result<Vec<Slide>> {
+        if source.package.dialect() != self.package.dialect() {
+            return Err(ToolError::unsupported(
+                "One deck is Strict Open XML and the other is not. Save both as ordinary .pptx in PowerPoint.",
+            ));
+        }
+        if slides.iter().map(|slide| slide.number).collect::<HashSet<_>>().len() < slides.len() {
+            return Err(ToolError::invalid("A slide is named twice. Copy it once, then use duplicate_slide."));
+        }
+        let (first, layouts) = (self.checked_position(position)?, self.layouts()?);
+        let designs = layouts.iter().map(|layout| design(&self.package, &layout.part)).collect::<Result<Vec<_>>>()?;
+        let mut copier = Copier { source: Some(&source.package), copies: HashMap::new() };
+        // Every slide has its name before any is copied, so that the links among them hold.
+        slides.iter().try_for_each(|slide| copier.begin(self, &slide.part).map(drop))?;
+        let mut imported = Vec::new();
+        for slide in slides {
+            let old = source.layout_of(slide)?.ok_or_else(|| {
+                ToolError::file(format!("Slide {} has no layout. Let PowerPoint repair its deck.", slide.number))
+            })?;
+            let own_design = design(&source.package, &old.part)?;
+            let twin = designs.iter().position(|other| *other == own_design).map(|index| &layouts[index]);
+            let new = twin
+                .or_else(|| layouts.iter().rev().max_by_key(|layout| likeness(layout, &old)).filter(|_| !keeps_design));
+            copier.copies.extend(new.map(|layout| (old.part.clone(), layout.part.clone())));
+            let part = copier.copy(self, &slide.part)?;
+            let copy = self.list_slide(&part, self.checked_position(Some(first + imported.len()))?)?;
+            self.fit_to_size(&part, source)?;
+            if let Some(layout) = new.filter(|_| twin.is_none()) {
+                let (from, to) = self.letterbox(source)?;
+                let mut old = old;
+                old.placeholders.iter_mut().for_each(|own| own.frame = own.frame.map(|frame| frame.mapped(from, to)));
+                self.map_placeholders(&copy, Some(&old), layout)?;
+            }
+            imported.push(copy);
+        }
+        for master in source.masters()?.iter().filter_map(|master| copier.copies.get(master)) {
+            self.list_master(master)?;
+            self.package
+                .all_related(master, "slideLayout")?
+                .iter()
+                .chain([master])
+                .try_for_each(|part| self.fit_to_size(part, source))?;
+        }
+        self.import_table_styles(source).map(|()| imported)
+    }
+
+    /// The source's slide, and where that lies on ours when it is scaled to fit.
+    fn letterbox(&self, source: &Self) -> Result<(Frame, Frame)> {
+        let from = source.size()?;
+        Ok((from, self.size()?.fitting(from.width as f64 / from.height as f64)))
+    }
+
+    fn fit_to_size(&mut self, part: &str, source: &Self) -> Result<()> {
+        let (from, to) = self.letterbox(source)?;
+        if source.size()? == self.size()? {
+            return Ok(());
+        }
+        let root = self.package.xml_mut(part)?;
+        for shape in root.ensure(TREE[0]).ensure(TREE[1]).select_mut(&|own| crate::shape::identity(own).is_some()) {
+            Frame::of(shape).into_iter().for_each(|frame| table::resize(shape, frame.mapped(from, to)));
+        }
+        root.visit_mut(&mut |own| {
+            let size = own.number::<f64>("sz").filter(|_| matches!(own.local_name(), "rPr" | "defRPr" | "endParaRPr"));
+            size.into_iter().for_each(|size| {
+                own.set("sz", (size * to.width as f64 / from.width as f64).clamp(100.0, 400_000.0).round())
+            });
+        });
+        Ok(())
+    }
+
+    /// Enters a master in the list. Masters and layouts share one range of ids.
+    pub(crate) fn list_master(&mut self, master: &str) -> Result<()> {
+        let mut used = HashSet::new();
+        for part in self.masters()?.into_iter().chain([self.main.clone()]) {
+            let root = self.package.xml(&part)?;
+            let lists = root.children().filter(|own| own.is("p:sldLayoutIdLst") || own.is("p:sldMasterIdLst"));
+            used.extend(lists.flat_map(Element::children).filter_map(|entry| entry.number::<u32>("id")));
+        }
+        let mut free = (FIRST_DESIGN_ID..u32::MAX).filter(|id| !used.contains(id));
+        let link = self.package.relate(&self.main.clone(), "slideMaster", master)?;
+        let entry = Element::new("p:sldMasterId").with("id", free.next().unwrap_or_default()).with("r:id", link);
+        self.package.xml_mut(&self.main)?.ensure("p:sldMasterIdLst").push(entry);
+        self.package
+            .xml_mut(master)?
+            .ensure("p:sldLayoutIdLst")
+            .children_mut()
+            .zip(free)
+            .for_each(|(entry, id)| entry.set("id", id));
+        Ok(())
+    }
+
+    fn import_table_styles(&mut self, source: &Self) -> Result<()> {
+        let Some(theirs) = source.package.related(&source.main, "tableStyles")? else { return Ok(()) };
+        source.package.xml(&theirs)?.all("a:tblStyle").try_for_each(|style| self.add_table_style(style.clone()))
+    }
+}
+
+/// How well `layout` can stand in for `old`.
+fn likeness(layout: &Layout, old: &Layout) -> (bool, bool, i64) {
+    let count = |layout: &Layout, test: fn(&crate::Placeholder) -> bool| {
+        layout.placeholders.iter().filter(|own| test(own)).count() as i64
+    };
+    let tests: [fn(&crate::Placeholder) -> bool; 3] =
+        [|own| own.is_title(), |own| own.is_content(), |own| own.role == "ctrTitle"];
+    let distance: i64 = tests.into_iter().map(|test| (count(layout, test) - count(old, test)).abs()).sum();
+    (layout.name.eq_ignore_ascii_case(&old.name), layout.kind == old.kind && old.kind != "cust", -distance)
+}

@@ -1,0 +1,145 @@
+//! A deck and its list of slides.
+
+use std::collections::HashMap;
+use std::io::{Read, Seek, Write};
+use std::rc::Rc;
+
+use saaga_core::{Result, ToolError};
+
+use crate::package::Package;
+use crate::shape::Frame;
+use crate::xml::Element;
+
+const MACROS: &str = "vbaProject";
+
+/// An open deck.
+pub struct Deck {
+    /// Its parts.
+    pub package: Package,
+    /// The name of the presentation part.
+    pub(crate) main: String,
+    pub(crate) slides: Vec<Slide>,
+}
+
+/// One entry of the slide list.
+#[derive(Clone, Debug)]
+pub struct Slide {
+    /// Its place, from 1.
+    pub number: usize,
+    /// The id that stays when slides move.
+    pub id: u32,
+    /// Its part, which a damaged deck may lack.
+    pub part: String,
+    pub(crate) link: String,
+}
+
+/// The content type of a PresentationML part, such as `slide`.
+pub(crate) fn content_type(kind: &str) -> String {
+    format!("application/vnd.openxmlformats-officedocument.presentationml.{kind}+xml")
+}
+
+/// The main content type that goes with a file's extension.
+pub(crate) fn main_content_type(extension: &str) -> String {
+    match extension.to_ascii_lowercase().as_str() {
+        "pptm" => "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml".into(),
+        "potx" => content_type("template.main"),
+        "ppsx" => content_type("slideshow.main"),
+        _ => content_type("presentation.main"),
+    }
+}
+
+impl Deck {
+    /// Opens a deck. `source` is read again as parts are needed.
+    pub fn open(source: impl Read + Seek + 'static) -> Result<Self> {
+        Self::of(Package::open(source)?)
+    }
+
+    pub(crate) fn of(package: Package) -> Result<Self> {
+        let main = package.main_part()?;
+        if !package.xml(&main)?.is("p:presentation") {
+            return Err(ToolError::file("The file is another kind of Office document, not a PowerPoint deck."));
+        }
+        let mut deck = Self { package, main, slides: Vec::new() };
+        deck.read_slide_list().map(|()| deck)
+    }
+
+    pub(crate) fn read_slide_list(&mut self) -> Result<()> {
+        let (root, links) = (self.root()?, self.package.relationships(&self.main)?);
+        let targets: HashMap<_, _> = links.iter().map(|link| (link.id.as_str(), &link.target)).collect();
+        let entries = root.child("p:sldIdLst").into_iter().flat_map(|list| list.all("p:sldId"));
+        let slide = |(number, entry): (usize, &Element)| {
+            let link = entry.get("r:id").unwrap_or_default();
+            let part = targets.get(link).map_or_else(|| format!("for slide {number}"), |part| (*part).clone());
+            Slide { number, id: entry.number("id").unwrap_or_default(), part, link: link.into() }
+        };
+        self.slides = (1..).zip(entries).map(slide).collect();
+        Ok(())
+    }
+
+    pub(crate) fn root(&self) -> Result<Rc<Element>> {
+        self.package.xml(&self.main)
+    }
+
+    /// Its slides in order.
+    pub fn slides(&self) -> &[Slide] {
+        &self.slides
+    }
+
+    /// The slide with this number, from 1.
+    pub fn slide(&self, number: usize) -> Result<Slide> {
+        number.checked_sub(1).and_then(|index| self.slides.get(index)).cloned().ok_or_else(|| {
+            ToolError::not_found(format!("No slide {number}: the deck has {}, numbered from 1.", self.slides.len()))
+        })
+    }
+
+    /// The whole of a slide.
+    pub fn size(&self) -> Result<Frame> {
+        let root = self.root()?;
+        let side = |name, usual| {
+            root.child("p:sldSz").and_then(|size| size.number::<i32>(name)).filter(|side| *side > 0).unwrap_or(usual)
+        };
+        Ok(Frame { left: 0, top: 0, width: side("cx", 9_144_000).into(), height: side("cy", 6_858_000).into() })
+    }
+
+    /// Whether a slide is left out of the show. Some tools mark that in the slide list.
+    pub fn is_hidden(&self, slide: &Slide) -> Result<bool> {
+        let root = self.root()?;
+        let entry = root.child("p:sldIdLst").and_then(|list| list.all("p:sldId").nth(slide.number - 1));
+        Ok(entry.and_then(|entry| entry.flag("show")) == Some(false)
+            || self.package.xml(&slide.part)?.flag("show") == Some(false))
+    }
+
+    /// Hides or shows a slide.
+    pub fn set_hidden(&mut self, slide: &Slide, hidden: bool) -> Result<()> {
+        self.package.rewrite(&self.main.clone(), |root| {
+            root.child_mut("p:sldIdLst")
+                .and_then(|list| list.all_mut("p:sldId").nth(slide.number - 1))
+                .into_iter()
+                .for_each(|entry| entry.unset("show"));
+            Ok(())
+        })?;
+        self.package.rewrite(&slide.part, |root| {
+            if hidden {
+                root.set("show", 0)
+            } else {
+                root.unset("show")
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes it as a file with this extension.
+    pub fn write(&mut self, extension: &str, out: impl Write + Seek) -> Result<()> {
+        if self.has_macros()? && !extension.eq_ignore_ascii_case("pptm") {
+            return Err(ToolError::invalid(format!(
+                "The deck has macros, which a .{extension} file can't hold. End the name in .pptm."
+            )));
+        }
+        self.package.set_content_type(&self.main, &main_content_type(extension));
+        self.package.write(out)
+    }
+
+    pub(crate) fn has_macros(&self) -> Result<bool> {
+        Ok(self.package.related(&self.main, MACROS)?.is_some())
+    }
+}

@@ -1,0 +1,30 @@
+//! Reads, edits, checks and draws PowerPoint decks.
+//!
+//! A [`Deck`] is a [`package::Package`] of [`xml`] trees. An edit changes only the parts that it must, and in those
+//! it keeps the markup that it doesn't know.
+
+pub mod chart;
+pub mod check;
+pub mod compose;
+mod copy;
+mod deck;
+pub mod edits;
+mod layout;
+mod notes;
+pub mod package;
+pub mod picture;
+pub mod reading;
+pub mod render;
+pub mod replace;
+mod sections;
+pub mod shape;
+mod slides;
+mod table;
+pub mod text;
+mod theme;
+mod timing;
+pub mod xml;
+
+pub use deck::{Deck, Slide};
+pub use layout::{Layout, Placeholder};
+pub use sections::Section;

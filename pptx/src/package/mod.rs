@@ -1,0 +1,227 @@
+//! The zip container: parts, their content types and their relationships.
+//!
+//! Opening reads only the zip's directory. A part is unpacked when asked for, and one that was not changed is copied
+//! into the saved file still compressed.
+
+mod archive;
+mod content_types;
+pub mod part_name;
+mod relationships;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use saaga_core::{Result, ToolError};
+
+pub use self::relationships::Relationship;
+use self::{archive::Archive, content_types::ContentTypes};
+use crate::xml::{self, Dialect, Element};
+
+const MAX_XML_BYTES: u64 = 64 << 20;
+
+/// An open Office package: a deck, or a workbook inside one.
+pub struct Package {
+    /// By [`part_name::key`].
+    parts: BTreeMap<String, Part>,
+    content_types: ContentTypes,
+    dialect: Dialect,
+    /// Targets of removed relationships, which may now be unreachable.
+    released: Vec<String>,
+    /// The number last given to each family of part names.
+    numbering: HashMap<String, usize>,
+    duplicate_entries: bool,
+}
+
+struct Part {
+    name: String,
+    content: Content,
+    parsed: OnceCell<Rc<Element>>,
+    /// What a relationships part says.
+    relationships: OnceCell<Rc<Vec<Relationship>>>,
+}
+
+#[derive(Clone)]
+enum Content {
+    /// Unchanged, in this package's zip or in the one it was copied from.
+    Stored {
+        archive: Rc<RefCell<Archive>>,
+        index: usize,
+        size: u64,
+        crc: u32,
+    },
+    Bytes(Rc<[u8]>),
+    /// Held by `Part::parsed`.
+    Tree,
+}
+
+impl Part {
+    fn new(name: &str, content: Content) -> Self {
+        Self { name: name.to_owned(), content, parsed: OnceCell::new(), relationships: OnceCell::new() }
+    }
+}
+
+impl Package {
+    /// A package with no parts.
+    pub fn empty(dialect: Dialect) -> Self {
+        Self {
+            parts: BTreeMap::new(),
+            content_types: ContentTypes::default(),
+            dialect,
+            released: Vec::new(),
+            numbering: HashMap::new(),
+            duplicate_entries: false,
+        }
+    }
+
+    /// The dialect in which new markup is written.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Whether the zip has two entries of one name, ignoring case. Only the last is a part here.
+    pub fn has_duplicate_entries(&self) -> bool {
+        self.duplicate_entries
+    }
+
+    /// The names of all entries, those of the content types and the relationships included.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.parts.values().map(|part| part.name.as_str())
+    }
+
+    /// Whether a part exists.
+    pub fn contains(&self, name: &str) -> bool {
+        self.parts.contains_key(&part_name::key(name))
+    }
+
+    fn stored_name(&self, name: String) -> String {
+        self.parts.get(&part_name::key(&name)).map_or(name, |part| part.name.clone())
+    }
+
+    fn part(&self, name: &str) -> Result<&Part> {
+        self.parts.get(&part_name::key(name)).ok_or_else(|| missing(name))
+    }
+
+    /// A part's content type.
+    pub fn content_type(&self, name: &str) -> Option<&str> {
+        self.content_types.get(name)
+    }
+
+    /// The parts that have a content type of their own, whether they exist or not.
+    pub fn typed_names(&self) -> impl Iterator<Item = &str> {
+        self.content_types.names()
+    }
+
+    /// Sets a part's content type.
+    pub fn set_content_type(&mut self, name: &str, content_type: &str) {
+        self.content_types.set(name, content_type);
+    }
+
+    /// A part's bytes.
+    pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.first_bytes(name, u64::MAX)
+    }
+
+    /// A part's bytes, of which no more than `limit` are unpacked.
+    pub fn first_bytes(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
+        match &self.part(name)?.content {
+            Content::Stored { archive, index, .. } => archive::unpack(&mut archive.borrow_mut(), *index, name, limit),
+            Content::Bytes(bytes) => Ok(bytes.to_vec()),
+            Content::Tree => xml::write(&*self.xml(name)?, self.dialect),
+        }
+    }
+
+    /// A part as a tree.
+    pub fn xml(&self, name: &str) -> Result<Rc<Element>> {
+        let part = self.part(name)?;
+        if let Some(root) = part.parsed.get() {
+            return Ok(root.clone());
+        }
+        if matches!(part.content, Content::Stored { size, .. } if size > MAX_XML_BYTES) {
+            let limit = MAX_XML_BYTES >> 20;
+            return Err(ToolError::limit(format!("{name} unpacks to more than the limit of {limit} MiB of XML")));
+        }
+        let root = xml::parse(&self.bytes(name)?).map_err(|error| {
+            ToolError::new(
+                error.kind(),
+                format!("Can't read {name}. {}. Save a fresh copy in PowerPoint", error.message()),
+            )
+        })?;
+        Ok(part.parsed.get_or_init(|| Rc::new(root)).clone())
+    }
+
+    /// A part as a tree to change; it will be written anew. See [`Self::edit`] for changes that may drop a link.
+    pub fn xml_mut(&mut self, name: &str) -> Result<&mut Element> {
+        self.xml(name)?;
+        let part = self.parts.get_mut(&part_name::key(name)).ok_or_else(|| missing(name))?;
+        part.content = Content::Tree;
+        part.relationships.take();
+        part.parsed.get_mut().map(Rc::make_mut).ok_or_else(|| missing(name))
+    }
+
+    fn add(&mut self, part: Part, content_type: &str) {
+        self.content_types.set(&part.name, content_type);
+        self.parts.insert(part_name::key(&part.name), part);
+    }
+
+    /// Adds or replaces an XML part.
+    pub fn add_xml(&mut self, name: &str, content_type: &str, root: Element) {
+        self.add(Part { parsed: Rc::new(root).into(), ..Part::new(name, Content::Tree) }, content_type);
+    }
+
+    /// Adds or replaces a part.
+    pub fn add_bytes(&mut self, name: &str, content_type: &str, bytes: Vec<u8>) {
+        self.add(Part::new(name, Content::Bytes(bytes.into())), content_type);
+    }
+
+    /// Copies a part of `source`, or of this package if there is none, without its relationships. Returns its name.
+    pub fn copy_part(&mut self, source: Option<&Package>, name: &str) -> Result<String> {
+        let source = source.unwrap_or(self);
+        let (original, content_type) = (source.part(name)?, source.content_type(name));
+        let content_type = content_type.unwrap_or("application/octet-stream").to_owned();
+        let (content, parsed) = (original.content.clone(), original.parsed.clone());
+        let extension = part_name::extension(name);
+        let stem = name.rsplit_once('.').filter(|_| !extension.is_empty()).map_or(name, |(stem, _)| stem);
+        let copy = self.unused_name(stem.trim_end_matches(|last: char| last.is_ascii_digit()), &extension);
+        self.add(Part { parsed, ..Part::new(&copy, content) }, &content_type);
+        Ok(copy)
+    }
+
+    /// The size and checksum of a part, which differ if the content does.
+    pub fn fingerprint(&self, name: &str) -> Result<(u64, u32)> {
+        match &self.part(name)?.content {
+            Content::Stored { size, crc, .. } => Ok((*size, *crc)),
+            _ => self.bytes(name).map(|bytes| (bytes.len() as u64, crc32fast::hash(&bytes))),
+        }
+    }
+
+    /// A free name made of `stem`, a number and `extension`.
+    pub fn unused_name(&mut self, stem: &str, extension: &str) -> String {
+        let mut number = self.numbering.get(stem).copied().unwrap_or(0);
+        loop {
+            number += 1;
+            let name = format!("{stem}{number}.{}", if extension.is_empty() { "bin" } else { extension });
+            if !self.contains(&name) && !self.contains(&part_name::relationships_of(&name)) {
+                self.numbering.insert(stem.to_owned(), number);
+                return name;
+            }
+        }
+    }
+
+    /// Removes a part with its content type and its own relationships.
+    pub fn remove(&mut self, name: &str) {
+        for name in [name, &part_name::relationships_of(name)] {
+            self.parts.remove(&part_name::key(name));
+            self.content_types.remove(name);
+        }
+    }
+
+    /// The part that the package is about: the presentation or the workbook.
+    pub fn main_part(&self) -> Result<String> {
+        self.related("", "officeDocument")?.ok_or_else(|| ToolError::file("The zip holds no Office document"))
+    }
+}
+
+fn missing(name: &str) -> ToolError {
+    ToolError::file(format!("The deck is damaged: it has no part {name}. Let PowerPoint repair it, then try again"))
+}

@@ -1,0 +1,149 @@
+//! Which font draws each typeface that a deck names.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use fontdb::{Database, Family, ID, Query, Style, Weight};
+use pptx_render::SlideRenderer;
+use saaga_core::Result;
+
+use crate::Deck;
+use crate::xml::Element;
+
+const BUILT_IN: &str = "Noto Sans";
+/// Bold, italic, and the built-in font's file.
+const STYLES: [(bool, bool, &[u8]); 4] = [
+    (false, false, ttf_noto_sans::REGULAR),
+    (true, false, ttf_noto_sans::BOLD),
+    (false, true, ttf_noto_sans::ITALIC),
+    (true, true, ttf_noto_sans::BOLD_ITALIC),
+];
+/// Free fonts with the same widths as Office's.
+const TWINS: [(&str, &str); 8] = [
+    ("calibri", "Carlito"),
+    ("calibri light", "Carlito"),
+    ("cambria", "Caladea"),
+    ("arial", "Liberation Sans"),
+    ("helvetica", "Liberation Sans"),
+    ("arial narrow", "Liberation Sans Narrow"),
+    ("times new roman", "Liberation Serif"),
+    ("courier new", "Liberation Mono"),
+];
+const MOST_FAMILIES: usize = 24;
+const MOST_FALLBACKS: usize = 6;
+
+/// The system's fonts, listed when a slide is first drawn.
+static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    fonts
+});
+
+/// What could not be drawn as the deck asks.
+#[derive(Clone, Debug, Default)]
+pub struct FontReport {
+    /// Each typeface that the system lacks, with what stands in.
+    pub replaced: BTreeMap<String, String>,
+    /// The characters that no font has.
+    pub missing_characters: String,
+}
+
+fn installed(name: &str) -> Option<&'static str> {
+    SYSTEM
+        .faces()
+        .flat_map(|face| &face.families)
+        .map(|(own, _)| own.as_str())
+        .find(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// The renderer reads only the first font of a collection.
+fn face(family: &str, bold: bool, italic: bool) -> Option<ID> {
+    let (weight, style) =
+        (if bold { Weight::BOLD } else { Weight::NORMAL }, if italic { Style::Italic } else { Style::Normal });
+    let id = SYSTEM.query(&Query { families: &[Family::Name(family)], weight, style, ..Query::default() })?;
+    SYSTEM.face(id).filter(|face| face.index == 0).map(|face| face.id)
+}
+
+/// Drops from `wanted` the characters that a font has, and says whether there were any.
+fn covers_some(font: &[u8], wanted: &mut BTreeSet<char>) -> bool {
+    let (before, Ok(face)) = (wanted.len(), ttf_parser::Face::parse(font, 0)) else { return false };
+    wanted.retain(|letter| face.glyph_index(*letter).is_none());
+    wanted.len() < before
+}
+
+/// The typefaces and characters that these slides, their designs and their charts use.
+fn used(deck: &Deck, numbers: &[usize]) -> Result<(BTreeSet<String>, BTreeSet<char>)> {
+    let (mut parts, mut families, mut letters) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let mut pending: Vec<_> =
+        numbers.iter().map(|number| deck.slide(*number).map(|slide| (slide.part, true))).collect::<Result<_>>()?;
+    while let Some((part, is_shown)) = pending.pop() {
+        let Some(root) = parts.insert(part.clone()).then(|| deck.package.xml(&part).ok()).flatten() else { continue };
+        let names = root
+            .descendants()
+            .filter(|own| own.is("a:latin") || own.is("a:ea") || own.is("a:cs"))
+            .filter_map(|own| own.get("typeface"));
+        families.extend(names.filter(|name| !name.is_empty() && !name.starts_with('+')).map(str::to_owned));
+        let texts = root.descendants().filter(|own| is_shown && (own.is("a:t") || own.is("c:v"))).map(Element::text);
+        texts.for_each(|text| letters.extend(text.chars().filter(|letter| !letter.is_whitespace())));
+        for (kind, is_shown) in [
+            ("slideMaster", false),
+            ("theme", false),
+            ("chart", true),
+            ("diagramDrawing", true),
+            ("slideLayout", false),
+        ] {
+            let related = deck
+                .package
+                .all_related(&part, kind)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|_| !root.is("p:sldMaster") || kind == "theme");
+            pending.extend(related.map(|own| (own, is_shown)));
+        }
+    }
+    Ok((families, letters))
+}
+
+/// A renderer with fonts for these slides. A font that it refuses is passed over, and the built-in one stands in.
+pub(super) fn renderer_for(deck: &Deck, numbers: &[usize]) -> Result<(SlideRenderer, FontReport)> {
+    let (mut renderer, mut report) = (SlideRenderer::new(), FontReport::default());
+    let (families, mut letters) = used(deck, numbers)?;
+    for (bold, italic, bytes) in STYLES {
+        renderer.register_font(BUILT_IN, bold, italic, bytes).ok();
+    }
+    renderer.register_fallback_font(BUILT_IN, false, false, ttf_noto_sans::REGULAR).ok();
+    for (index, name) in families.into_iter().enumerate() {
+        let twin =
+            || TWINS.iter().find(|(own, _)| own.eq_ignore_ascii_case(&name)).and_then(|(_, twin)| installed(twin));
+        let family = installed(&name).or_else(twin).filter(|_| index < MOST_FAMILIES).filter(|family| {
+            let register = |(bold, italic, _)| {
+                SYSTEM.with_face_data(face(family, bold, italic)?, |bytes, _| {
+                    renderer.register_font(&name, bold, italic, bytes).ok()
+                })?
+            };
+            STYLES.into_iter().filter_map(register).count() > 0
+        });
+        if !family.unwrap_or(BUILT_IN).eq_ignore_ascii_case(&name) {
+            report.replaced.insert(name, family.unwrap_or(BUILT_IN).into());
+        }
+    }
+    covers_some(ttf_noto_sans::REGULAR, &mut letters);
+    let mut added = 0;
+    for face in
+        SYSTEM.faces().filter(|face| face.index == 0 && face.style == Style::Normal && face.weight == Weight::NORMAL)
+    {
+        if letters.is_empty() || added == MOST_FALLBACKS {
+            break;
+        }
+        SYSTEM.with_face_data(face.id, |bytes, _| {
+            let mut left = letters.clone();
+            if covers_some(bytes, &mut left)
+                && renderer.register_fallback_font(&face.post_script_name, false, false, bytes).is_ok()
+            {
+                (letters, added) = (left, added + 1);
+            }
+        });
+    }
+    report.missing_characters = letters.into_iter().take(40).collect();
+    Ok((renderer, report))
+}

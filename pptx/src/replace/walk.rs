@@ -1,0 +1,208 @@
+//! One pass over a part's markup, which knows which of it is text.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::matcher::{Matcher, apply};
+use super::{Change, Place, Report, Scope, Target, Unchanged};
+use crate::shape::id_of;
+use crate::text::{self, Edit};
+use crate::xml::Element;
+
+const MAX_ADDED_BYTES: usize = 64 << 20;
+/// Attributes that hold a person's text, with the local name of their element.
+#[rustfmt::skip]
+const LABELS: [(&str, &str); 16] = [
+    ("cNvPr", "name"), ("cNvPr", "descr"), ("cNvPr", "title"), ("cSld", "name"), ("section", "name"),
+    ("custShow", "name"), ("cmAuthor", "name"), ("author", "name"), ("theme", "name"), ("clrScheme", "name"),
+    ("fontScheme", "name"), ("fmtScheme", "name"), ("themeFamily", "name"), ("hlinkClick", "tooltip"),
+    ("tblStyle", "styleName"), ("tag", "val"),
+];
+/// Elements that hold a comment or one of the file's properties.
+#[rustfmt::skip]
+const PROPERTIES: [&str; 14] = [
+    "p:text", "dc:title", "dc:subject", "dc:creator", "dc:description", "cp:keywords", "cp:category", "cp:lastModifiedBy",
+    "cp:contentStatus", "ep:Company", "ep:Manager", "ep:Template", "vt:lpstr", "vt:lpwstr",
+];
+const CHART_TEXTS: [&str; 5] = ["c:strCache", "c:strLit", "c:multiLvlStrCache", "cx:strDim", "cx:txData"];
+
+pub(super) struct Walk<'a> {
+    matcher: &'a Matcher,
+    pub(super) scope: Scope,
+    pub(super) report: Report,
+    /// The charts and SmartArt that were passed: each one's shape, kind and relationship.
+    pub(super) graphics: Vec<(Option<u32>, &'static str, String)>,
+    place: Place,
+    /// Whether the walk is inside the one shape that was asked for.
+    is_in_scope: bool,
+    /// The edits made in this place, for the markup that repeats its text.
+    made: HashMap<String, Vec<Edit>>,
+    added_bytes: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(matcher: &'a Matcher, scope: Scope) -> Self {
+        let (report, graphics, place, made) = Default::default();
+        Self { matcher, scope, report, graphics, place, is_in_scope: true, made, added_bytes: 0 }
+    }
+
+    pub(super) fn enter(&mut self, place: Place) {
+        self.is_in_scope = self.scope.shape_id.is_none() || place.shape_id.is_some();
+        self.place = place;
+        self.made.clear();
+    }
+
+    pub(super) fn is_too_large(&self) -> bool {
+        self.added_bytes > MAX_ADDED_BYTES
+    }
+
+    pub(super) fn note_if_found(&mut self, text: &str, found_in: &str) {
+        let is_noted = self.report.unchanged.last().is_some_and(|last| {
+            last.found_in == found_in
+                && last.place.place == self.place.place
+                && last.place.slide_number == self.place.slide_number
+        });
+        if self.is_in_scope && !is_noted && self.matcher.is_match(text) {
+            self.report.unchanged.push(Unchanged { place: self.place.clone(), found_in: found_in.into() });
+        }
+    }
+
+    /// The edits for some text. A mirror repeats text that was counted already, and must change in the same way.
+    fn edits(&mut self, text: &str, computed: &[Range<usize>], is_mirror: bool) -> Vec<Edit> {
+        if let Some(made) = self.made.get(text).filter(|_| is_mirror) {
+            return made.clone();
+        }
+        let most = if !self.is_in_scope || text.is_empty() {
+            0
+        } else {
+            self.scope.most.map_or(usize::MAX, |most| if is_mirror { 0 } else { most })
+        };
+        let (matcher, mut edits) = (self.matcher, Vec::new());
+        for (span, new) in matcher.edits(text) {
+            if edits.len() == most || self.is_too_large() {
+                break;
+            } else if computed.iter().any(|own| own.start < span.end && span.start < own.end) {
+                self.note_if_found(text, "a field or an equation");
+            } else {
+                self.added_bytes += new.len();
+                edits.push((span, new));
+            }
+        }
+        if !edits.is_empty() && !is_mirror {
+            self.scope.most = self.scope.most.map(|most| most - edits.len());
+            let (original_text, modified_text) = (text.to_owned(), apply(text, &edits));
+            self.report.changes.push(Change {
+                place: self.place.clone(),
+                replacements: edits.len(),
+                original_text,
+                modified_text,
+            });
+            self.made.insert(text.to_owned(), edits.clone());
+        }
+        edits
+    }
+
+    fn replaced(&mut self, text: &str, is_mirror: bool) -> Option<String> {
+        Some(self.edits(text, &[], is_mirror)).filter(|edits| !edits.is_empty()).map(|edits| apply(text, &edits))
+    }
+
+    fn content(&mut self, element: &mut Element, is_mirror: bool) {
+        self.replaced(&element.text(), is_mirror).into_iter().for_each(|new| element.set_text(new));
+    }
+
+    fn attribute(&mut self, element: &mut Element, name: &str, is_mirror: bool) {
+        element
+            .get(name)
+            .and_then(|old| self.replaced(old, is_mirror))
+            .into_iter()
+            .for_each(|new| element.set(name, new));
+    }
+
+    /// Matches on the whole note, so that a pattern can span its lines.
+    pub(super) fn notes(&mut self, page: &mut Element) {
+        let id = crate::notes::body_id(page);
+        let shape = page.select_mut(&|own| id.is_some() && id_of(own) == id).into_iter().next();
+        let Some(body) = shape.and_then(|shape| shape.child_mut("p:txBody")) else { return };
+        let whole = text::read(body);
+        let edits = self.edits(&whole, &[], false);
+        if edits.iter().any(|(span, new)| whole[span.clone()].contains('\n') || new.contains('\n')) {
+            return text::set(body, &apply(&whole, &edits));
+        }
+        let (mut start, mut pending) = (0, edits.into_iter().peekable());
+        for paragraph in body.all_mut("a:p") {
+            let end = start + text::of_paragraph(paragraph).len();
+            let own = std::iter::from_fn(|| pending.next_if(|(span, _)| span.end <= end));
+            let own: Vec<_> = own.map(|(span, new)| (span.start - start..span.end - start, new)).collect();
+            if !own.is_empty() {
+                text::splice(paragraph, &own);
+            }
+            start = end + 1;
+        }
+    }
+
+    /// A cell's string, whose runs become one if a match spans them.
+    fn cell_text(&mut self, string: &mut Element, is_mirror: bool) {
+        let runs = string.all("x:r").filter_map(|run| run.child("x:t"));
+        let whole: String = string.all("x:t").chain(runs).map(Element::text).collect();
+        if let Some(new) = self.replaced(&whole, is_mirror) {
+            string.nodes.clear();
+            string.push(Element::new("x:t").with("xml:space", "preserve").with_text(new));
+        }
+    }
+
+    /// Changes or notes the text that is no slide's content.
+    fn labels(&mut self, element: &mut Element, is_mirror: bool) {
+        let names: Vec<_> =
+            LABELS.iter().filter(|(owner, _)| *owner == element.local_name()).map(|(_, name)| *name).collect();
+        names.into_iter().for_each(|name| self.attribute(element, name, is_mirror));
+        match element.name.as_str() {
+            name if PROPERTIES.contains(&name) => self.content(element, is_mirror),
+            "rel:Relationship" if element.get("TargetMode").is_some() => {
+                let address = element.get("Target").unwrap_or_default();
+                self.note_if_found(address, &format!("the address {address:.200}"));
+            }
+            "x:sheet" | "op:property" => {
+                self.note_if_found(element.get("name").unwrap_or_default(), "the name of a sheet or property")
+            }
+            "a:latin" => self.note_if_found(element.get("typeface").unwrap_or_default(), "a font's name"),
+            name if name.starts_with('?') => self.note_if_found(&element.text(), "markup of another program"),
+            _ => {}
+        }
+    }
+
+    pub(super) fn element(&mut self, element: &mut Element, is_mirror: bool) {
+        let outer = (self.place.shape_id, self.is_in_scope);
+        if let Some(id) = id_of(element) {
+            (self.place.shape_id, self.is_in_scope) = (Some(id), self.is_in_scope || self.scope.shape_id == Some(id));
+        }
+        if self.scope.target == Target::Everywhere {
+            self.labels(element, is_mirror);
+        }
+        match element.name.as_str() {
+            "a:p" => {
+                let edits = self.edits(&text::of_paragraph(element), &text::computed_spans(element), is_mirror);
+                if !edits.is_empty() {
+                    text::splice(element, &edits);
+                }
+            }
+            "x:si" | "x:is" => self.cell_text(element, is_mirror),
+            // A table's column must be called as its first cell is.
+            "x:tableColumn" => self.attribute(element, "name", true),
+            "x:f" => self.note_if_found(&element.text(), "a formula"),
+            "c:chart" | "cx:chart" | "dgm:relIds" if self.is_in_scope && self.place.place == "slide" => {
+                let (kind, link) = if element.is("dgm:relIds") { ("smartart", "r:dm") } else { ("chart", "r:id") };
+                self.graphics.extend(element.get(link).map(|link| (self.place.shape_id, kind, link.to_owned())));
+            }
+            name if CHART_TEXTS.contains(&name) || (name == "c:tx" && element.child("c:v").is_some()) => {
+                // Each series repeats the categories.
+                for value in element.select_mut(&|own| matches!(own.name.as_str(), "c:v" | "cx:v" | "cx:pt")) {
+                    self.content(value, is_mirror || self.made.contains_key(&value.text()));
+                }
+            }
+            _ => {}
+        }
+        let is_mirror = is_mirror || element.is("mc:Fallback");
+        element.children_mut().for_each(|child| self.element(child, is_mirror));
+        (self.place.shape_id, self.is_in_scope) = outer;
+    }
+}

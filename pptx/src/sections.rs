@@ -1,0 +1,109 @@
+//! Sections, which must list every slide once and in order.
+
+use std::collections::HashMap;
+
+use saaga_core::{Result, ToolError};
+use serde::Serialize;
+
+use crate::Deck;
+use crate::xml::Element;
+
+const EXTENSION: &str = "{521415D9-36F7-43E2-AB2F-B90AF26B5E84}";
+
+/// A named run of slides.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Section {
+    /// Its name.
+    pub name: String,
+    /// The numbers of its slides.
+    pub slide_numbers: Vec<usize>,
+}
+
+pub(crate) fn slide_ids(section: &Element) -> impl Iterator<Item = u32> {
+    section.child("p14:sldIdLst").into_iter().flat_map(Element::children).filter_map(|entry| entry.number("id"))
+}
+
+fn set_slide_ids(section: &mut Element, ids: impl IntoIterator<Item = u32>) {
+    section.ensure("p14:sldIdLst").nodes =
+        Element::default().with_children(ids.into_iter().map(|id| Element::new("p14:sldId").with("id", id))).nodes;
+}
+
+impl Deck {
+    /// Its sections, if it has any.
+    pub fn sections(&self) -> Result<Vec<Section>> {
+        let (root, numbers): (_, HashMap<_, _>) =
+            (self.root()?, self.slides.iter().map(|slide| (slide.id, slide.number)).collect());
+        let read = |section: &Element| Section {
+            name: section.get("name").unwrap_or_default().into(),
+            slide_numbers: slide_ids(section).filter_map(|id| numbers.get(&id).copied()).collect(),
+        };
+        Ok(root.find("p14:sectionLst").into_iter().flat_map(Element::children).map(read).collect())
+    }
+
+    /// Replaces its sections by some that start at these slides. Slides before the first go in "Default Section".
+    pub fn set_sections(&mut self, starts: &[(String, usize)]) -> Result<()> {
+        starts.iter().try_for_each(|(_, number)| self.slide(*number).map(drop))?;
+        if !starts.is_sorted_by(|left, right| left.1 < right.1) {
+            return Err(ToolError::invalid("Each section must start at a later slide than the one before it."));
+        }
+        let opening = starts.first().filter(|(_, number)| *number > 1).map(|_| ("Default Section".to_owned(), 1));
+        let starts: Vec<_> = opening.iter().chain(starts).collect();
+        let sections = starts.iter().enumerate().map(|(index, (name, number))| {
+            let id = format!("{{{}}}", uuid::Uuid::new_v4()).to_uppercase();
+            let mut section = Element::new("p14:section").with("name", name).with("id", id);
+            let end = starts.get(index + 1).map_or(self.slides.len(), |(_, next)| next - 1);
+            set_slide_ids(&mut section, self.slides[number - 1..end].iter().map(|slide| slide.id));
+            section
+        });
+        let list = Element::new("p14:sectionLst").with_children(sections);
+        let extensions = self.package.xml_mut(&self.main)?.ensure("p:extLst");
+        extensions.remove_where(|extension| extension.child("p14:sectionLst").is_some());
+        if !starts.is_empty() {
+            extensions
+                .nodes
+                .insert(0, crate::xml::Node::Element(Element::new("p:ext").with("uri", EXTENSION).with_child(list)));
+        }
+        Ok(())
+    }
+
+    /// Removes the sections that have no slides, whose names would tell of those that they had.
+    pub fn drop_empty_sections(&mut self) -> Result<()> {
+        self.package.xml_mut(&self.main)?.prune(&|own| own.is("p14:section") && slide_ids(own).next().is_none());
+        Ok(())
+    }
+
+    /// Brings the sections in line with the slide list. Each stays with its longest unbroken run of slides, and
+    /// takes in the new and the stray ones that follow that.
+    pub(crate) fn mend_sections(&mut self) -> Result<()> {
+        let Some(list) = self.package.xml_mut(&self.main)?.find_mut("p14:sectionLst") else { return Ok(()) };
+        let mut sections = list.take("p14:section");
+        let owners: HashMap<_, _> = sections
+            .iter()
+            .enumerate()
+            .flat_map(|(index, section)| slide_ids(section).map(move |id| (id, index)))
+            .collect();
+        let known: Vec<_> =
+            self.slides.iter().filter_map(|slide| Some((*owners.get(&slide.id)?, slide.number))).collect();
+        let mut longest = vec![(0, 0); sections.len()];
+        for run in known.chunk_by(|left, right| left.0 == right.0) {
+            let (section, first) = run[0];
+            longest[section] = if run.len() > longest[section].0 { (run.len(), first) } else { longest[section] };
+        }
+        // An empty section stays behind the one that was before it.
+        let places = longest.iter().scan(0, |before, (length, first)| {
+            Some(*before).map(|own| if *length > 0 { *first } else { own }).inspect(|own| *before = *own)
+        });
+        let mut order: Vec<_> = places.zip(0..sections.len()).collect();
+        order.sort_unstable();
+        let mut filled: Vec<_> = order.iter().filter(|(_, section)| longest[*section].0 > 0).copied().collect();
+        filled.extend(order.first().filter(|_| filled.is_empty()));
+        sections.iter_mut().for_each(|section| set_slide_ids(section, []));
+        for (index, (first, section)) in filled.iter().enumerate() {
+            let numbers = if index == 0 { 0 } else { first - 1 }
+                ..filled.get(index + 1).map_or(self.slides.len(), |(next, _)| next - 1);
+            set_slide_ids(&mut sections[*section], self.slides[numbers].iter().map(|slide| slide.id));
+        }
+        order.into_iter().for_each(|(_, section)| list.push(std::mem::take(&mut sections[section])));
+        Ok(())
+    }
+}

@@ -1,0 +1,309 @@
+//! Shapes: finding them, their boxes, and making new ones.
+
+use saaga_core::{Result, ToolError};
+use serde::Serialize;
+
+use crate::xml::{Element, fragment};
+use crate::{Deck, Slide, text};
+
+/// English Metric Units in an inch.
+pub const EMU_PER_INCH: f64 = 914_400.0;
+pub(crate) const TREE: [&str; 2] = ["p:cSld", "p:spTree"];
+const TAGS: [&str; 5] = ["p:sp", "p:pic", "p:grpSp", "p:graphicFrame", "p:cxnSp"];
+
+/// A box, in EMU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Frame {
+    /// Its left edge.
+    pub left: i64,
+    /// Its top edge.
+    pub top: i64,
+    /// Its width.
+    pub width: i64,
+    /// Its height.
+    pub height: i64,
+}
+
+/// A length in EMU.
+pub fn emu(inches: f64) -> i64 {
+    (inches * EMU_PER_INCH).round() as i64
+}
+
+impl Frame {
+    /// A box from its left, top, width and height in inches.
+    pub fn inches(sides: [f64; 4]) -> Self {
+        let [left, top, width, height] = sides.map(emu);
+        Self { left, top, width, height }
+    }
+
+    fn read(transform: &Element, [offset, extent]: [&str; 2]) -> Option<Self> {
+        let (offset, extent) = (transform.child(offset)?, transform.child(extent)?);
+        // Far past any slide, and small enough that sums can't overflow.
+        let side = |element: &Element, name| element.number::<f64>(name).map(|side| side.clamp(-1e14, 1e14) as i64);
+        Some(Self {
+            left: side(offset, "x")?,
+            top: side(offset, "y")?,
+            width: side(extent, "cx")?,
+            height: side(extent, "cy")?,
+        })
+    }
+
+    /// The box that a shape states, in its group's coordinates.
+    pub(crate) fn of(shape: &Element) -> Option<Self> {
+        Self::read(transform(shape)?, ["a:off", "a:ext"])
+    }
+
+    /// Gives a shape this box.
+    pub(crate) fn write(self, shape: &mut Element) {
+        let transform = transform_mut(shape);
+        transform.put(Element::new("a:off").with("x", self.left).with("y", self.top));
+        transform.put(Element::new("a:ext").with("cx", self.width).with("cy", self.height));
+    }
+
+    /// Where this box comes to lie when `from` is stretched onto `to`.
+    pub(crate) fn mapped(self, from: Self, to: Self) -> Self {
+        let ratio = |to: i64, from: i64| if from == 0 { 1.0 } else { to as f64 / from as f64 };
+        let (across, down) = (ratio(to.width, from.width), ratio(to.height, from.height));
+        let scaled = |length: i64, ratio: f64| (length as f64 * ratio).round().clamp(-1e14, 1e14) as i64;
+        Self {
+            left: to.left + scaled(self.left - from.left, across),
+            top: to.top + scaled(self.top - from.top, down),
+            width: scaled(self.width, across),
+            height: scaled(self.height, down),
+        }
+    }
+
+    /// The largest box of this aspect ratio that fits in the middle of this one.
+    pub fn fitting(self, aspect: f64) -> Self {
+        let width = self.width.min((self.height as f64 * aspect).round() as i64).max(1);
+        let height = self.height.min((self.width as f64 / aspect).round() as i64).max(1);
+        Self { left: self.left + (self.width - width) / 2, top: self.top + (self.height - height) / 2, width, height }
+    }
+}
+
+pub(crate) fn transform(shape: &Element) -> Option<&Element> {
+    shape.child("p:xfrm").or_else(|| shape.child("p:spPr").or(shape.child("p:grpSpPr"))?.child("a:xfrm"))
+}
+
+pub(crate) fn transform_mut(shape: &mut Element) -> &mut Element {
+    match shape.name.as_str() {
+        "p:graphicFrame" => shape.ensure("p:xfrm"),
+        "p:grpSp" => shape.ensure("p:grpSpPr").ensure("a:xfrm"),
+        _ => shape.ensure("p:spPr").ensure("a:xfrm"),
+    }
+}
+
+/// The element with a shape's id, name and alt text, if `element` is a shape.
+pub(crate) fn identity(element: &Element) -> Option<&Element> {
+    TAGS.contains(&element.name.as_str()).then(|| element.children().next()?.child("p:cNvPr")).flatten()
+}
+
+pub(crate) fn id_of(element: &Element) -> Option<u32> {
+    identity(element)?.number("id")
+}
+
+pub(crate) fn placeholder(shape: &Element) -> Option<&Element> {
+    shape.children().next()?.at(&["p:nvPr", "p:ph"])
+}
+
+/// A shape on a slide.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape<'a> {
+    /// Its markup.
+    pub element: &'a Element,
+    /// Its id on the slide.
+    pub id: u32,
+    /// The group that it lies in.
+    pub group: Option<u32>,
+    /// Its group's own coordinates, and where those lie on the slide.
+    pub(crate) space: (Frame, Frame),
+}
+
+impl<'a> Shape<'a> {
+    /// One of the attributes that name or describe it.
+    pub fn label(self, attribute: &str) -> &'a str {
+        identity(self.element).and_then(|identity| identity.get(attribute)).unwrap_or_default()
+    }
+
+    /// The type of its placeholder, if it is one.
+    pub fn role(self) -> Option<&'a str> {
+        placeholder(self.element).map(|placeholder| placeholder.get("type").unwrap_or("obj"))
+    }
+
+    /// Whether it is the slide's title.
+    pub fn is_title(self) -> bool {
+        matches!(self.role(), Some("title" | "ctrTitle"))
+    }
+
+    /// Its own text, if it can hold any.
+    pub fn text(self) -> Option<String> {
+        self.element.is("p:sp").then(|| self.element.child("p:txBody").map(text::read).unwrap_or_default())
+    }
+
+    /// Whether it is a placeholder that shows only its prompt.
+    pub fn is_empty_placeholder(self) -> bool {
+        self.role().is_some()
+            && self.text().is_some_and(|text| text.trim().is_empty())
+            && self.element.find("a:blip").is_none()
+    }
+
+    /// What a graphic frame holds, by the element's name.
+    pub fn graphic(self, name: &str) -> Option<&'a Element> {
+        self.element.at(&["a:graphic", "a:graphicData", name])
+    }
+}
+
+/// The shapes of a slide, layout or master from back to front, each group before its members. Of
+/// `mc:AlternateContent` it takes the first branch that has any.
+pub fn shapes(root: &Element) -> Vec<Shape<'_>> {
+    let mut found = Vec::new();
+    root.at(&TREE).into_iter().for_each(|tree| collect(tree, None, Default::default(), &mut found));
+    found
+}
+
+fn collect<'a>(parent: &'a Element, group: Option<u32>, space: (Frame, Frame), found: &mut Vec<Shape<'a>>) {
+    for element in parent.children() {
+        if element.is("mc:AlternateContent") {
+            let branch = element.children().find(|branch| branch.children().any(|child| identity(child).is_some()));
+            branch.into_iter().for_each(|branch| collect(branch, group, space, found));
+        } else if let Some(id) = id_of(element) {
+            found.push(Shape { element, id, group, space });
+            if element.is("p:grpSp") {
+                let inner = transform(element).and_then(|own| Frame::read(own, ["a:chOff", "a:chExt"]));
+                let own = inner.zip(Frame::of(element).map(|outer| outer.mapped(space.0, space.1)));
+                collect(element, Some(id), own.unwrap_or(space), found);
+            }
+        }
+    }
+}
+
+/// The one shape with this id.
+pub fn find(root: &Element, id: u32) -> Result<Shape<'_>> {
+    let all = shapes(root);
+    let mut found = all.iter().filter(|shape| shape.id == id);
+    match (found.next(), found.next()) {
+        (Some(shape), None) => Ok(*shape),
+        (Some(_), Some(_)) => Err(ToolError::conflict(format!(
+            "Several shapes on the slide have the id {id}. Use replace_text, or save the deck in PowerPoint, which renumbers them."
+        ))),
+        (None, _) => {
+            let listed: Vec<_> =
+                all.iter().take(40).map(|shape| format!("{} ({:.30})", shape.id, shape.label("name"))).collect();
+            Err(ToolError::not_found(format!(
+                "The slide has no shape {id}. It has: {}.",
+                if all.is_empty() { "none".into() } else { listed.join(", ") }
+            )))
+        }
+    }
+}
+
+/// A shape of a kind (`sp`, `pic`, `cxnSp` or `graphicFrame`) with nothing but what the schema demands.
+pub(crate) fn skeleton(kind: &str, name: &str) -> Element {
+    let title = format!("{}{}", kind[..1].to_uppercase(), &kind[1..]);
+    let parts = [
+        Element::new("p:cNvPr").with("id", 0).with("name", name),
+        Element::new(&format!("p:cNv{title}Pr")),
+        Element::new("p:nvPr"),
+    ];
+    let shape =
+        Element::new(&format!("p:{kind}")).with_child(Element::new(&format!("p:nv{title}Pr")).with_children(parts));
+    if kind == "graphicFrame" { shape } else { shape.with_child(Element::new("p:spPr")) }
+}
+
+pub(crate) fn geometry(preset: &str) -> Element {
+    Element::new("a:prstGeom").with("prst", preset).with_child(Element::new("a:avLst"))
+}
+
+/// A text box that grows with its text.
+pub(crate) fn text_box(frame: Frame, content: &str) -> Result<Element> {
+    let mut shape = skeleton("sp", "TextBox");
+    shape.at_mut(&["p:nvSpPr", "p:cNvSpPr"]).into_iter().for_each(|own| own.set("txBox", 1));
+    shape.ensure("p:spPr").extend([geometry("rect"), Element::new("a:noFill")]);
+    frame.write(&mut shape);
+    shape
+        .put(fragment(r#"<p:txBody><a:bodyPr wrap="square"><a:spAutoFit/></a:bodyPr><a:lstStyle/><a:p/></p:txBody>"#)?);
+    text::set(shape.ensure("p:txBody"), content);
+    Ok(shape)
+}
+
+/// Puts a shape in front of the others under a new id, which it gives.
+pub(crate) fn append(root: &mut Element, mut shape: Element) -> u32 {
+    let ids = || root.descendants().filter(|own| own.local_name() == "cNvPr").filter_map(|own| own.number::<u32>("id"));
+    let next = ids().max().map_or(Some(2), |last| last.checked_add(1).filter(|id| i32::try_from(*id).is_ok()));
+    let id = next.or_else(|| (2..).find(|id| ids().all(|used| used != *id))).unwrap_or(2);
+    if let Some(identity) = shape.find_mut("p:cNvPr") {
+        identity.set("name", format!("{} {id}", identity.get("name").unwrap_or_default()));
+        identity.set("id", id);
+    }
+    root.ensure(TREE[0]).ensure(TREE[1]).insert(shape);
+    id
+}
+
+impl Deck {
+    /// Changes a shape, in every branch of `mc:AlternateContent` that has it.
+    pub(crate) fn edit_shape(
+        &mut self,
+        part: &str,
+        id: u32,
+        mut change: impl FnMut(&mut Element) -> Result<()>,
+    ) -> Result<()> {
+        find(&*self.package.xml(part)?, id)?;
+        self.package
+            .edit(part, |root| root.select_mut(&|own| id_of(own) == Some(id)).into_iter().try_for_each(&mut change))
+    }
+
+    pub(crate) fn add_shape(&mut self, slide: &Slide, shape: Element) -> Result<u32> {
+        Ok(append(self.package.xml_mut(&slide.part)?, shape))
+    }
+
+    /// Replaces a shape's text, and keeps the formatting of what stays.
+    pub fn set_text(&mut self, slide: &Slide, id: u32, content: &str) -> Result<()> {
+        self.edit_shape(&slide.part, id, |shape| {
+            if !shape.is("p:sp") {
+                return Err(ToolError::invalid(format!(
+                    "Shape {id} holds no text of its own. Name a shape inside a group; for a table, chart or SmartArt use set_table, set_chart or replace_text."
+                )));
+            }
+            text::set(shape.ensure("p:txBody"), content);
+            Ok(())
+        })
+    }
+
+    /// Adds a text box and gives its id. A side that is not given fits the slide and the text.
+    pub fn add_text_box(
+        &mut self,
+        slide: &Slide,
+        content: &str,
+        (left, top): (i64, i64),
+        size: (Option<i64>, Option<i64>),
+    ) -> Result<u32> {
+        // Text of the usual 18 points.
+        let (letter, line, insets) = (emu(0.125), emu(0.3), (emu(0.2), emu(0.1)));
+        let lengths = || content.lines().map(|own| own.chars().count() as i64 * letter);
+        let room = (self.size()?.width - left - emu(0.25)).max(emu(1.0));
+        let width = size.0.unwrap_or((lengths().max().unwrap_or(0) + insets.0).clamp(emu(1.0), room));
+        let lines: i64 = lengths().map(|length| (length - 1).max(0) / (width - insets.0).max(letter) + 1).sum();
+        let height = size.1.unwrap_or(lines.clamp(1, 1000) * line + insets.1);
+        self.add_shape(slide, text_box(Frame { left, top, width, height }, content)?)
+    }
+
+    /// Sets a slide's title, which is made if it is missing, and gives its id.
+    pub fn set_title(&mut self, slide: &Slide, title: &str) -> Result<u32> {
+        let found =
+            shapes(&*self.package.xml(&slide.part)?).into_iter().find(|shape| shape.is_title()).map(|shape| shape.id);
+        let offered =
+            self.layout_of(slide)?.and_then(|layout| layout.placeholders.into_iter().find(|own| own.is_title()));
+        let id = match (found, offered) {
+            (Some(id), _) => id,
+            (None, Some(placeholder)) => self.add_shape(slide, placeholder.empty_shape()?)?,
+            (None, None) => {
+                let width = self.size()?.width.min(emu(10.0)) - emu(1.0);
+                self.add_shape(
+                    slide,
+                    text_box(Frame { width: width.max(emu(1.0)), ..Frame::inches([0.5, 0.5, 0.0, 1.0]) }, "")?,
+                )?
+            }
+        };
+        self.set_text(slide, id, title).map(|()| id)
+    }
+}

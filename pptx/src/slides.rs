@@ -1,0 +1,174 @@
+//! Adding, deleting and ordering slides.
+
+use std::collections::HashSet;
+
+use saaga_core::{Result, ToolError};
+
+use crate::deck::content_type;
+use crate::theme::blank_tree;
+use crate::xml::{Element, fragment};
+use crate::{Deck, Layout, Slide, shape};
+
+const SLIDE_IDS: std::ops::RangeInclusive<u32> = 256..=i32::MAX as u32;
+const MAX_SLIDES: usize = 10_000;
+const NUMBER_FIELD: &str =
+    r#"<a:p><a:fld id="{7E1A3C52-6B0D-4F47-9A35-2C8D51E40B19}" type="slidenum"><a:t/></a:fld></a:p>"#;
+
+/// A paragraph that shows its slide's number.
+pub(crate) fn number_field(shown: &str) -> Result<Element> {
+    let mut paragraph = fragment(NUMBER_FIELD)?;
+    paragraph.find_mut("a:t").into_iter().for_each(|text| text.set_text(shown));
+    Ok(paragraph)
+}
+
+impl Deck {
+    /// The number that a new slide gets for a `position` from 1, which by default is the end.
+    pub(crate) fn checked_position(&self, position: Option<usize>) -> Result<usize> {
+        let end = self.slides.len() + 1;
+        if end > MAX_SLIDES {
+            return Err(ToolError::limit(format!("A deck may have {MAX_SLIDES} slides. Start another.")));
+        }
+        let refusal = || ToolError::invalid(format!("`position` must be from 1 to {end}."));
+        position.map_or(Ok(end), |position| (1..=end).contains(&position).then_some(position).ok_or_else(refusal))
+    }
+
+    /// Enters a slide's part in the slide list.
+    pub(crate) fn list_slide(&mut self, part: &str, position: usize) -> Result<Slide> {
+        let ids = || self.slides.iter().map(|slide| slide.id);
+        let next = ids().max().map(|last| last.saturating_add(1)).filter(|id| SLIDE_IDS.contains(id));
+        let id = next.or_else(|| SLIDE_IDS.into_iter().find(|id| ids().all(|used| used != *id))).unwrap_or_default();
+        let link = self.package.relate(&self.main.clone(), "slide", part)?;
+        let list = self.package.xml_mut(&self.main)?.ensure("p:sldIdLst");
+        let mut entries = list.take("p:sldId");
+        entries.insert(position - 1, Element::new("p:sldId").with("id", id).with("r:id", &link));
+        entries.into_iter().for_each(|entry| list.push(entry));
+        self.slides.insert(position - 1, Slide { number: position, id, part: part.into(), link });
+        self.slides[position..].iter_mut().for_each(|later| later.number += 1);
+        self.mend_sections()?;
+        self.slide(position)
+    }
+
+    /// Adds a slide with the layout's empty placeholders, and its number if the master asks for one.
+    pub fn add_slide(&mut self, layout: &Layout, position: Option<usize>) -> Result<Slide> {
+        let (position, mut root) = (self.checked_position(position)?, blank_tree("p:sld")?);
+        let master =
+            self.package.related(&layout.part, "slideMaster")?.map(|master| self.package.xml(&master)).transpose()?;
+        let is_numbered =
+            master.is_some_and(|master| master.child("p:hf").is_some_and(|shown| shown.flag("sldNum") != Some(false)));
+        for placeholder in &layout.placeholders {
+            let mut shape = placeholder.empty_shape()?;
+            if placeholder.role == "sldNum" && is_numbered {
+                shape.ensure("p:txBody").put(number_field(&position.to_string())?);
+            } else if !placeholder.is_title() && !placeholder.is_content() {
+                continue;
+            }
+            shape::append(&mut root, shape);
+        }
+        root.push(fragment("<p:clrMapOvr><a:masterClrMapping/></p:clrMapOvr>")?);
+        let part = self.package.unused_name("ppt/slides/slide", "xml");
+        self.package.add_xml(&part, &content_type("slide"), root);
+        self.package.relate(&part, "slideLayout", &layout.part)?;
+        self.list_slide(&part, position)
+    }
+
+    /// Puts these slides first, in this order. The others follow as they were.
+    pub fn reorder(&mut self, numbers: &[usize]) -> Result<()> {
+        let mut places = vec![usize::MAX; self.slides.len()];
+        for (place, number) in numbers.iter().enumerate() {
+            if std::mem::replace(&mut places[self.slide(*number)?.number - 1], place) != usize::MAX {
+                return Err(ToolError::invalid(format!(
+                    "Slide {number} is named twice. duplicate_slide makes a copy."
+                )));
+            }
+        }
+        let list = self.package.xml_mut(&self.main)?.ensure("p:sldIdLst");
+        let mut entries: Vec<_> = places.into_iter().zip(list.take("p:sldId")).collect();
+        entries.sort_by_key(|(place, _)| *place);
+        entries.into_iter().for_each(|(_, entry)| list.push(entry));
+        self.read_slide_list()?;
+        self.mend_sections()
+    }
+
+    /// Deletes slides with all that only they used, and every link to them.
+    pub fn delete_slides(&mut self, doomed: &[Slide]) -> Result<()> {
+        let parts: HashSet<_> = doomed.iter().map(|slide| slide.part.as_str()).collect();
+        let links: HashSet<_> = doomed.iter().map(|slide| slide.link.as_str()).collect();
+        let ids: HashSet<_> = doomed.iter().map(|slide| slide.id).collect();
+        self.package
+            .xml_mut(&self.main)?
+            .ensure("p:sldIdLst")
+            .remove_where(|entry| entry.get("r:id").is_some_and(|id| links.contains(id)));
+        let sources: Vec<_> = self.package.names().filter(|name| !parts.contains(name)).map(str::to_owned).collect();
+        for source in sources {
+            let cut = self.package.unrelate(&source, |link| link.part().is_some_and(|part| parts.contains(part)))?;
+            if !cut.is_empty() {
+                self.unlink(&source, &cut, &ids)?;
+            }
+        }
+        self.drop_empty_shows()?;
+        self.read_slide_list()?;
+        self.mend_sections()?;
+        self.forget_summary(doomed.iter().any(|slide| slide.number == 1))
+    }
+
+    /// Removes the markup that names these relationships, and the zooms that show these slides.
+    pub(crate) fn unlink(&mut self, part: &str, links: &HashSet<String>, slide_ids: &HashSet<u32>) -> Result<()> {
+        let is_zoom = |own: &Element| {
+            own.local_name() == "sldZmObj" && own.number("sldId").is_some_and(|id| slide_ids.contains(&id))
+        };
+        let is_cut = |own: &Element| {
+            own.get("r:id").is_some_and(|id| links.contains(id))
+                || (own.is("mc:AlternateContent") && own.descendants().any(is_zoom))
+        };
+        if !self.package.xml(part)?.descendants().any(is_cut) {
+            return Ok(());
+        }
+        self.package.edit(part, |root| {
+            root.prune(&is_cut);
+            root.prune(&|own| own.is("p:ext") && own.children().next().is_none());
+            Ok(())
+        })
+    }
+
+    /// A custom show without slides goes, and so does whatever would start it.
+    fn drop_empty_shows(&mut self) -> Result<()> {
+        let root = self.package.xml_mut(&self.main)?;
+        let Some(shows) = root.child_mut("p:custShowLst") else { return Ok(()) };
+        let gone = shows.take_where(|show| show.find("p:sld").is_none());
+        root.remove_where(|own| own.is("p:custShowLst") && own.children().next().is_none());
+        let gone: HashSet<_> = gone.iter().filter_map(|show| show.get("id")).collect();
+        let starts_one = |own: &Element| {
+            let by_link = own
+                .get("action")
+                .and_then(|action| action.strip_prefix("ppaction://customshow?id=")?.split('&').next());
+            by_link.or(own.get("id").filter(|_| own.is("p:custShow"))).is_some_and(|id| gone.contains(id))
+        };
+        let parts = self
+            .package
+            .all_related(&self.main, "presProps")?
+            .into_iter()
+            .chain(self.package.all_related(&self.main, "slide")?);
+        parts.filter(|_| !gone.is_empty()).try_for_each(|part| {
+            self.package.rewrite(&part, |root| {
+                root.prune(&starts_one);
+                Ok(())
+            })
+        })
+    }
+
+    /// The file's properties repeat every slide's title, and its thumbnail shows the first. PowerPoint makes both anew.
+    pub(crate) fn forget_summary(&mut self, with_thumbnail: bool) -> Result<()> {
+        self.package.unrelate("", |link| with_thumbnail && link.kind() == "thumbnail")?;
+        let links = self.package.relationships("")?;
+        let is_summary = |kind: &str| matches!(kind, "extended-properties" | "extendedProperties");
+        let part = links.iter().find(|link| is_summary(link.kind()) && self.package.contains(&link.target));
+        part.map_or(Ok(()), |link| {
+            self.package.rewrite(&link.target, |root| {
+                root.remove_where(|own| {
+                    matches!(own.local_name(), "TitlesOfParts" | "HeadingPairs" | "Slides" | "Notes" | "HLinks")
+                });
+                Ok(())
+            })
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! Reads XML into a tree, within limits.
+
+use std::fmt::Display;
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion, escape};
+use saaga_core::{Result, ToolError};
+
+use super::namespace::{FOREIGN, declared_prefix, usual_prefix, usual_prefixes};
+use super::{Element, Node};
+
+const MAX_DEPTH: usize = 200;
+const MAX_NODES: usize = 2_000_000;
+const MAX_ATTRIBUTES: usize = 256;
+const MAX_BINDINGS: usize = 1024;
+
+/// Parses a document, which is UTF-8 or has a byte order mark.
+pub fn parse(bytes: &[u8]) -> Result<Element> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    if damaged {
+        return Err(malformed("it is neither UTF-8 nor UTF-16"));
+    }
+    Parser::default().run(&text)
+}
+
+/// Parses markup of our own, in which the usual prefixes need no declaration. Never format a user's text into it.
+pub fn fragment(markup: &str) -> Result<Element> {
+    let bindings = usual_prefixes().map(|prefix| (prefix.to_owned(), Some(prefix))).collect();
+    Parser { bindings, ..Parser::default() }
+        .run(&markup.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace("> <", "><"))
+}
+
+fn malformed(cause: impl Display) -> ToolError {
+    ToolError::file(format!("The XML is malformed: {cause}"))
+}
+
+fn past_limit(limit: usize, what: &str) -> ToolError {
+    ToolError::limit(format!("The XML has more than {limit} {what}, which no real deck needs"))
+}
+
+#[derive(Default)]
+struct Parser {
+    /// Declared prefixes, innermost last, each with its namespace's usual prefix.
+    bindings: Vec<(String, Option<&'static str>)>,
+    /// Unfinished elements, each with the number of bindings outside it.
+    open: Vec<(Element, usize)>,
+    root: Option<Element>,
+}
+
+impl Parser {
+    fn run(mut self, text: &str) -> Result<Element> {
+        let mut reader = Reader::from_str(text);
+        reader.config_mut().expand_empty_elements = true;
+        for _ in 0..2 * MAX_NODES {
+            match reader.read_event().map_err(malformed)? {
+                Event::Start(tag) => self.start(&tag)?,
+                Event::End(_) => self.end()?,
+                Event::Text(text) => self.text(&text.xml10_content()),
+                Event::CData(text) => self.text(&text.xml10_content()),
+                Event::GeneralRef(name) => self.text(&escape::unescape(&format!("&{};", &*name)).map_err(malformed)?),
+                Event::Comment(text) => self.add(Node::Verbatim(format!("<!--{}-->", &*text))),
+                Event::PI(text) => self.add(Node::Verbatim(format!("<?{}?>", &*text))),
+                Event::DocType(_) => {
+                    return Err(ToolError::file("The XML declares a DOCTYPE or entities, which Office files never do"));
+                }
+                Event::Decl(_) | Event::Empty(_) => {}
+                Event::Eof => {
+                    return self.root.filter(|_| self.open.is_empty()).ok_or_else(|| malformed("it ends too early"));
+                }
+            }
+        }
+        Err(past_limit(MAX_NODES, "nodes"))
+    }
+
+    fn start(&mut self, tag: &BytesStart) -> Result<()> {
+        if self.open.len() >= MAX_DEPTH {
+            return Err(past_limit(MAX_DEPTH, "levels of nesting"));
+        }
+        let outer_bindings = self.bindings.len();
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes() {
+            let attribute = attribute.map_err(malformed)?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+            if let Some(prefix) = declared_prefix(attribute.key.0) {
+                self.bindings.push((prefix.to_owned(), usual_prefix(&value)));
+            }
+            attributes.push((attribute.key.0.to_owned(), value.into_owned()));
+            if attributes.len() > MAX_ATTRIBUTES {
+                return Err(past_limit(MAX_ATTRIBUTES, "attributes on one element"));
+            }
+        }
+        if self.bindings.len() > MAX_BINDINGS {
+            return Err(past_limit(MAX_BINDINGS, "namespace declarations in force"));
+        }
+        for (name, _) in &mut attributes {
+            if name.contains(':') && !name.starts_with("xmlns:") && !name.starts_with("xml:") {
+                *name = self.usual_name(name)?;
+            }
+        }
+        attributes.shrink_to_fit();
+        let name = self.usual_name(tag.name().0)?;
+        self.open.push((Element { name, attributes, nodes: Vec::new() }, outer_bindings));
+        Ok(())
+    }
+
+    fn usual_name(&self, written: &str) -> Result<String> {
+        let (prefix, local) = written.split_once(':').unwrap_or(("", written));
+        match self.bindings.iter().rfind(|(declared, _)| declared == prefix) {
+            Some((_, Some(usual))) => Ok([usual, ":", local].concat()),
+            None if !prefix.is_empty() => Err(malformed(format!("the prefix of {written} is not declared"))),
+            _ => Ok(format!("{FOREIGN}{written}")),
+        }
+    }
+
+    fn end(&mut self) -> Result<()> {
+        let (mut element, outer_bindings) = self.open.pop().ok_or_else(|| malformed("an end tag has no start"))?;
+        self.bindings.truncate(outer_bindings);
+        element.nodes.shrink_to_fit();
+        if !self.open.is_empty() {
+            self.add(Node::Element(element));
+        } else if self.root.replace(element).is_some() {
+            return Err(malformed("it has two root elements"));
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str) {
+        match self.open.last_mut().and_then(|(parent, _)| parent.nodes.last_mut()) {
+            Some(Node::Text(before)) => before.push_str(text),
+            _ => self.add(Node::Text(text.to_owned())),
+        }
+    }
+
+    fn add(&mut self, node: Node) {
+        if let Some((parent, _)) = self.open.last_mut() {
+            parent.nodes.push(node);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! New decks.
+
+use std::path::PathBuf;
+
+use pptx::Deck;
+use pptx::chart::Chart;
+use pptx::compose::{Content, Visual};
+use saaga_core::{Result, ToolError, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::store::{Decks, Files, success};
+
+#[derive(Deserialize, JsonSchema)]
+struct NewSlide {
+    /// Default: the one that suits the content. A title alone, or with a subtitle, opens the deck or a section.
+    layout_name: Option<String>,
+    /// Its title.
+    title: Option<String>,
+    /// A line under the title of an opening slide.
+    subtitle: Option<String>,
+    /// Its list. Indent an entry by two spaces for each level.
+    bullets: Option<Vec<String>>,
+    /// A second list, beside the first.
+    right_bullets: Option<Vec<String>>,
+    /// An image file.
+    picture: Option<PathBuf>,
+    /// What a screen reader says of the picture.
+    alt_text: Option<String>,
+    /// Rows of cells; the first is the header.
+    table: Option<Vec<Vec<String>>>,
+    /// A chart.
+    chart: Option<Chart>,
+    /// Speaker notes.
+    notes: Option<String>,
+}
+
+impl NewSlide {
+    fn content(self, files: &Files) -> Result<Content> {
+        let picture = self
+            .picture
+            .map(|path| files.picture(&path))
+            .transpose()?
+            .map(|picture| Visual::Picture(picture, self.alt_text));
+        let mut visuals = [picture, self.table.map(Visual::Table), self.chart.map(Visual::Chart)].into_iter().flatten();
+        let (visual, has_subtitle) = (visuals.next(), self.subtitle.is_some());
+        let lists = [self.subtitle.map(|line| vec![line]), self.bullets, self.right_bullets];
+        let lists: Vec<_> = lists.into_iter().flatten().filter(|list| !list.is_empty()).collect();
+        if visuals.next().is_some() || (self.layout_name.is_none() && lists.len() + usize::from(visual.is_some()) > 2) {
+            return Err(ToolError::invalid(
+                "A slide takes one picture, table or chart, and two blocks of content in all. Split it.",
+            ));
+        }
+        Ok(Content {
+            layout_name: self.layout_name,
+            title: self.title,
+            is_subtitled: has_subtitle && lists.len() == 1,
+            lists,
+            visual,
+            notes: self.notes,
+        })
+    }
+}
+
+/// Make a whole deck in one call. Content fills the layouts' placeholders, so a template's look carries through;
+/// without one the deck gets a clean 16:9 design. Then look at it with render_slides.
+#[tool(write)]
+async fn create_presentation(
+    decks: &Decks,
+    /// The .pptx file to write.
+    output_path: PathBuf,
+    /// A deck or .potx whose design to use. Its slides are left out.
+    template_path: Option<PathBuf>,
+    /// The slides in order. Every field is optional.
+    slides: Option<Vec<NewSlide>>,
+    /// Replace the file if it exists.
+    #[default(false)]
+    overwrite: bool,
+) -> Result<Value> {
+    let create = move |files: &Files| {
+        let path = files.guard.new_output(&output_path, &files.kind(), overwrite)?;
+        let mut deck = template_path.map_or_else(Deck::blank, |template| files.open(&template)?.1.emptied())?;
+        let mut made = Vec::new();
+        for (index, new) in slides.into_iter().flatten().enumerate() {
+            let slide = new
+                .content(files)
+                .and_then(|content| deck.compose(&content, None, true))
+                .map_err(|error| error.about(format!("`slides[{index}]`")))?;
+            made.push(json!({ "slide_number": slide.number, "layout_name": deck.layout_of(&slide)?.map(|layout| layout.name) }));
+        }
+        let backup = files.save(deck, &path, || Ok(()))?;
+        let data = json!({ "success": true, "output_path": path, "slide_count": made.len(), "slides": made, "backup": backup });
+        Ok(success(data, format!("Made a deck of {} slide(s).", made.len())))
+    };
+    decks.0.aside(create).await
+}

@@ -1,0 +1,159 @@
+//! Reading slides.
+
+use std::path::PathBuf;
+
+use pptx::{Deck, Layout, Slide};
+use saaga_core::{Page, Result, tool};
+use serde_json::{Value, json};
+
+use crate::store::Decks;
+
+/// An outline stops after the slide that takes it past this many bytes.
+const OUTLINE_BYTES: usize = 24_000;
+
+fn shown(deck: &Deck, include_hidden: bool) -> Result<Vec<&Slide>> {
+    let kept = |slide| (include_hidden || !deck.is_hidden(slide).unwrap_or(false)).then_some(slide);
+    Ok(deck.slides().iter().filter_map(kept).collect())
+}
+
+/// A slide that can't be read does not keep the others from it.
+fn or_warning(slide: &Slide, read: Result<Value>) -> Value {
+    read.unwrap_or_else(|error| json!({ "slide_number": slide.number, "warnings": [error.message()] }))
+}
+
+/// Read a slide, or all of them, in full: each shape's id, kind, box in EMU and text, with groups, tables, charts and
+/// SmartArt. read_outline is much shorter.
+#[tool(read)]
+async fn read_slide_content(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    /// From 1. Default: all.
+    slide_number: Option<usize>,
+    /// With all slides, the hidden ones too.
+    #[default(true)]
+    include_hidden: bool,
+) -> Result<Value> {
+    let read = move |deck: &Deck, _: &_| match slide_number {
+        Some(number) => Ok(json!(deck.read_slide(&deck.slide(number)?)?)),
+        None => {
+            let slides = shown(deck, include_hidden)?
+                .into_iter()
+                .map(|slide| or_warning(slide, deck.read_slide(slide).map(|own| json!(own))));
+            Ok(json!({ "slides": slides.collect::<Vec<_>>() }))
+        }
+    };
+    decks.read(pptx_path, read).await
+}
+
+/// Read all the text of one slide, a line for each paragraph and table row.
+#[tool(read)]
+async fn read_slide_text(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    /// From 1.
+    slide_number: usize,
+) -> Result<Value> {
+    decks
+        .read(pptx_path, move |deck, _| {
+            Ok(json!({ "slide_number": slide_number, "text": deck.read_slide(&deck.slide(slide_number)?)?.text }))
+        })
+        .await
+}
+
+/// List a slide's pictures with their id, box in EMU, size in pixels, format and alt text.
+#[tool(read)]
+async fn read_slide_images(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    /// From 1.
+    slide_number: usize,
+) -> Result<Value> {
+    let read = move |deck: &Deck, _: &_| {
+        let (slide, mut images) = (deck.read_slide(&deck.slide(slide_number)?)?, Vec::new());
+        for (shape, picture) in slide.shapes.iter().filter_map(|shape| Some((shape, shape.picture.as_ref()?))) {
+            let (format, size) = picture.image_path.as_deref().map(|part| deck.image_format(part)).transpose()?.unzip();
+            let (frame, (width, height)) = (shape.frame.unwrap_or_default(), size.flatten().unzip());
+            images.push(json!({
+                "shape_id": shape.shape_id, "name": shape.name, "left": frame.left, "top": frame.top, "width": frame.width,
+                "height": frame.height, "image_width": width, "image_height": height, "format": format, "alt_text": shape.alt_text,
+            }));
+        }
+        Ok(json!({ "slide_number": slide_number, "images": images, "warnings": slide.warnings }))
+    };
+    decks.read(pptx_path, read).await
+}
+
+/// Read a deck's slide count and size (in EMU, 914400 to the inch), its layouts with their placeholders, its sections,
+/// and its theme's fonts and colours.
+#[tool(read)]
+async fn read_presentation_info(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+) -> Result<Value> {
+    let describe = |layout: &Layout| {
+        let placeholders =
+            layout.placeholders.iter().filter(|own| !matches!(own.role.as_str(), "dt" | "ftr" | "sldNum"));
+        json!({ "name": layout.name, "placeholders": placeholders.map(|own| json!({ "type": own.role, "name": own.name })).collect::<Vec<_>>() })
+    };
+    let read = move |deck: &Deck, path: &std::path::Path| {
+        let (count, visible, size) = (deck.slides().len(), shown(deck, false)?.len(), deck.size()?);
+        Ok(json!({
+            "file_path": path, "file_name": path.file_name().unwrap_or_default().to_string_lossy(), "slide_count": count,
+            "visible_slides": visible, "hidden_slides": count - visible, "slide_size": { "width": size.width, "height": size.height },
+            "layouts": deck.layouts()?.iter().map(describe).collect::<Vec<_>>(), "sections": deck.sections()?, "theme": deck.theme()?,
+        }))
+    };
+    decks.read(pptx_path, read).await
+}
+
+/// List the slides with their number, title, id and whether they are hidden.
+#[tool(read)]
+async fn read_slides_metadata(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    /// List the hidden ones too.
+    #[default(true)]
+    include_hidden: bool,
+) -> Result<Value> {
+    let read = move |deck: &Deck, path: &std::path::Path| {
+        let entry = |slide: &Slide| {
+            Ok(
+                json!({ "slide_number": slide.number, "title": deck.title(slide)?, "hidden": deck.is_hidden(slide)?, "slide_id": slide.id }),
+            )
+        };
+        let slides: Vec<_> =
+            shown(deck, include_hidden)?.into_iter().map(|slide| or_warning(slide, entry(slide))).collect();
+        Ok(json!({ "pptx_path": path, "total_slides": deck.slides().len(), "slides": slides }))
+    };
+    decks.read(pptx_path, read).await
+}
+
+/// Read a deck as short Markdown: each slide's number, layout, text, tables, chart data and notes, with shape ids in
+/// brackets. Start here. A long deck comes in parts: pass `next_offset` as `offset`.
+#[tool(read)]
+async fn read_outline(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    #[flatten] page: Page,
+) -> Result<Value> {
+    let read = move |deck: &Deck, _: &_| {
+        let (mut outline, mut next, total) = (String::new(), page.offset, deck.slides().len());
+        for slide in page.of(deck.slides()) {
+            outline += &deck
+                .outline(slide)
+                .unwrap_or_else(|error| format!("## Slide {}\nWarning: {}\n", slide.number, error.message()));
+            next = slide.number;
+            if outline.len() > OUTLINE_BYTES {
+                break;
+            }
+        }
+        Ok(json!({ "outline": outline, "total_slides": total, "next_offset": (next < total).then_some(next) }))
+    };
+    decks.read(pptx_path, read).await
+}

@@ -1,0 +1,134 @@
+//! Pictures of slides, and a check of the whole deck.
+
+use std::path::{Path, PathBuf};
+
+use pptx::Deck;
+use pptx::render::{Renderer, contact_sheet, sheet_cells};
+use saaga_core::{Call, FileKind, Image, Output, Page, Result, ToolError, ranged, tool, write_atomically};
+use serde_json::{Value, json};
+
+use crate::store::{Decks, Files, extension, success};
+
+const MOST_PICTURES: usize = 20;
+const MOST_ON_A_SHEET: usize = 60;
+const USUAL_PAGE: usize = 100;
+
+ranged! {
+    struct Pixels(u32) in 160..=4096;
+}
+
+fn renderer(deck: &Deck, path: &Path, numbers: &[usize]) -> Result<Renderer> {
+    Renderer::new(deck, &std::fs::read(path).map_err(|error| ToolError::io("read", path, error))?, numbers)
+}
+
+/// `out.png` for one picture, and `out-3.png` for slide 3 of several.
+fn file_for(path: &Path, number: Option<usize>) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().display();
+    number.map_or_else(|| path.into(), |number| path.with_file_name(format!("{stem}-{number}.{}", extension(path))))
+}
+
+/// See slides as pictures. Without `slide_numbers` it gives one contact sheet of the deck, in rows from the top left.
+/// The drawing is close to PowerPoint's, not exact; `replaced_fonts` names the fonts that this machine lacks.
+#[tool(write)]
+async fn render_slides(
+    decks: &Decks,
+    call: &Call,
+    /// The deck.
+    pptx_path: PathBuf,
+    /// Up to 20 slides, from 1, each as its own picture.
+    slide_numbers: Option<Vec<usize>>,
+    /// Put them on one sheet, which holds 60.
+    #[default(false)]
+    contact_sheet: bool,
+    /// Of each picture, in pixels.
+    #[default(1280)]
+    width: Pixels,
+    /// Also save to this .png file. With several pictures, the slide's number is added to its name.
+    output_path: Option<PathBuf>,
+    /// Replace such files if they exist.
+    #[default(false)]
+    overwrite: bool,
+) -> Result<Output> {
+    let (call, is_sheet) = (call.clone(), contact_sheet || slide_numbers.is_none());
+    let draw = move |files: &Files| {
+        let (path, deck) = files.open(&pptx_path)?;
+        let numbers = slide_numbers.unwrap_or_else(|| (1..=deck.slides().len().min(MOST_ON_A_SHEET)).collect());
+        let most = if is_sheet { MOST_ON_A_SHEET } else { MOST_PICTURES };
+        if !(1..=most).contains(&numbers.len()) {
+            return Err(ToolError::invalid(format!(
+                "There are {} slides to draw. Name 1 to {most} in `slide_numbers`.",
+                numbers.len()
+            )));
+        }
+        let is_one = is_sheet || numbers.len() == 1;
+        let file = |number: &usize| {
+            output_path
+                .as_ref()
+                .map(|own| {
+                    files.guard.new_output(file_for(own, (!is_one).then_some(*number)), &FileKind::PNG, overwrite)
+                })
+                .transpose()
+        };
+        let (targets, renderer) =
+            (numbers.iter().map(file).collect::<Result<Vec<_>>>()?, renderer(&deck, &path, &numbers)?);
+        let (mut slides, mut pictures) = (Vec::new(), Vec::new());
+        for (index, number) in numbers.iter().enumerate() {
+            call.check_cancelled()?;
+            call.progress(index as f64, numbers.len() as f64, "Drawing slides");
+            let drawn =
+                renderer.draw(*number, if is_sheet { sheet_cells(numbers.len(), width.get()).0 } else { width.get() });
+            slides.push(match &drawn {
+                Ok(drawn) if drawn.skipped_images > 0 => {
+                    json!({ "slide_number": number, "images_not_drawn": drawn.skipped_images })
+                }
+                Ok(_) => json!({ "slide_number": number }),
+                Err(error) if numbers.len() == 1 => return Err(error.clone()),
+                Err(error) => json!({ "slide_number": number, "error": error.message() }),
+            });
+            pictures.push(drawn.ok().map(|drawn| drawn.png));
+        }
+        if pictures.iter().all(Option::is_none) {
+            return Err(ToolError::unsupported(slides[0]["error"].as_str().unwrap_or_default()));
+        }
+        let pictures = if is_sheet { vec![Some(self::contact_sheet(&pictures, width.get())?)] } else { pictures };
+        let saved: Vec<_> =
+            targets.iter().zip(&pictures).filter_map(|(target, png)| target.as_ref().zip(png.as_ref())).collect();
+        saved.iter().try_for_each(|(target, png)| write_atomically(target, png))?;
+        let data = json!({
+            "slides": slides, "total_slides": deck.slides().len(), "files": saved.iter().map(|(target, _)| target).collect::<Vec<_>>(),
+            "replaced_fonts": renderer.fonts.replaced, "characters_without_a_font": renderer.fonts.missing_characters,
+        });
+        Output::picture(
+            success(data, format!("Drew {} slide(s).", numbers.len())),
+            pictures.into_iter().flatten().map(Image::png).collect(),
+        )
+    };
+    decks.0.aside(draw).await
+}
+
+/// Check a deck before it goes out: faults that can make PowerPoint ask for a repair, text that overflows, shapes off
+/// the slide, empty placeholders and missing alt text, each with its slide and shape.
+#[tool(read)]
+async fn check_presentation(
+    decks: &Decks,
+    /// The deck.
+    pptx_path: PathBuf,
+    #[flatten] page: Page,
+) -> Result<Value> {
+    let check = move |deck: &Deck, path: &Path| {
+        let mut findings = deck.repair_findings(&extension(path))?;
+        let (repairs, renderer) = (findings.len(), renderer(deck, path, &Vec::from_iter(1..=deck.slides().len())).ok());
+        let mut unmeasured = Vec::new();
+        for slide in deck.slides() {
+            let measured = renderer.as_ref().and_then(|renderer| deck.look_findings(slide, Some(renderer)).ok());
+            unmeasured.extend(measured.is_none().then_some(slide.number));
+            // A slide that can't be read is among the repairs.
+            findings.extend(measured.or_else(|| deck.look_findings(slide, None).ok()).into_iter().flatten());
+        }
+        Ok(json!({
+            "total": findings.len(), "needs_repair": repairs, "findings": page.or_limit(USUAL_PAGE).of(findings),
+            "overflow_not_checked_on": unmeasured,
+        }))
+    };
+    decks.read(pptx_path, check).await
+}

@@ -1,0 +1,126 @@
+//! Shapes, tables and charts.
+
+use pptx::chart::Chart;
+use pptx::compose::Visual;
+use pptx::edits::ShapeEdit;
+use pptx::shape::{Frame, emu};
+use pptx::{Deck, Slide};
+use saaga_core::{Result, ToolError, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::content::{Position, Size, sides};
+use crate::store::{Decks, Files, InPlace, done};
+
+const MAX_EDITS: usize = 2_000;
+
+/// Which table or chart, and where it goes.
+#[derive(Deserialize, JsonSchema)]
+struct Graphic {
+    /// From 1.
+    slide_number: usize,
+    /// The one to update. Leave it out to add one.
+    shape_id: Option<u32>,
+    /// Default: where it is; for a new one, an empty placeholder or free room.
+    position: Option<Position>,
+    /// Likewise.
+    size: Option<Size>,
+}
+
+impl Graphic {
+    /// Makes a new one, or updates the named one with `update`. Gives the reply's data.
+    fn set(
+        &self,
+        deck: &mut Deck,
+        visual: &Visual,
+        update: impl FnOnce(&mut Deck, &Slide, u32) -> Result<Option<String>>,
+    ) -> Result<Value> {
+        let (slide, (width, height), Position { x, y }) =
+            (deck.slide(self.slide_number)?, sides(self.size), self.position.unwrap_or_default());
+        let placed = |old: Frame| Frame {
+            left: x.map_or(old.left, |own| emu(own.get())),
+            top: y.map_or(old.top, |own| emu(own.get())),
+            width: width.unwrap_or(old.width),
+            height: height.unwrap_or(old.height),
+        };
+        let is_placed = self.position.is_some() || self.size.is_some();
+        let Some(id) = self.shape_id else {
+            let (size, corner) = (deck.size()?, placed(Frame::inches([0.7, 1.75, 0.0, 0.0])));
+            let room = Frame {
+                width: (size.width - corner.left - emu(0.7)).max(emu(2.0)),
+                height: (size.height - corner.top - emu(0.7)).max(emu(1.0)),
+                ..corner
+            };
+            let id = deck.add_visual(&slide, visual, is_placed.then(|| placed(room)))?;
+            return Ok(json!({ "slide_number": slide.number, "shape_id": id, "created": true }));
+        };
+        let note = update(deck, &slide, id)?;
+        if is_placed {
+            deck.set_frame(&slide, id, placed(deck.frame(&slide, id)?))?;
+        }
+        Ok(json!({ "slide_number": slide.number, "shape_id": id, "created": false, "note": note }))
+    }
+}
+
+/// Add, move, resize, align, restack, format, link and delete shapes, in the deck itself. The edits run in order, and
+/// all land or none. Places are in inches; a 16:9 slide is 13.33 by 7.5.
+#[tool(destructive)]
+async fn edit_shapes(
+    decks: &Decks,
+    #[flatten] file: InPlace,
+    /// From 1, for the edits that name none.
+    slide_number: Option<usize>,
+    /// One entry for each shape, with only what changes.
+    edits: Vec<ShapeEdit>,
+) -> Result<Value> {
+    if !(1..=MAX_EDITS).contains(&edits.len()) {
+        return Err(ToolError::invalid(format!("Give 1 to {MAX_EDITS} entries in `edits`.")));
+    }
+    let change = move |deck: &mut Deck, _: &Files| {
+        let apply = |(index, edit): (usize, &ShapeEdit)| {
+            let number = edit.slide_number.or(slide_number).ok_or_else(|| ToolError::invalid("Give `slide_number`."));
+            number
+                .and_then(|number| deck.apply(&deck.slide(number)?, edit))
+                .map_err(|error| error.about(format!("`edits[{index}]`")))
+        };
+        let ids = edits.iter().enumerate().map(apply).collect::<Result<Vec<_>>>()?;
+        done(json!({ "shape_ids": ids }), format!("Made {} edit(s).", ids.len()))
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Add a table, or refill one and keep its formatting while rows and columns come and go. It changes the deck itself.
+#[tool(destructive)]
+async fn set_table(
+    decks: &Decks,
+    #[flatten] file: InPlace,
+    #[flatten] graphic: Graphic,
+    /// Every row's cells, the header first.
+    rows: Vec<Vec<String>>,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        let data = graphic.set(deck, &Visual::Table(rows.clone()), |deck, slide, id| {
+            deck.update_table(slide, id, &rows).map(|()| None)
+        })?;
+        done(data, format!("The table has {} row(s).", rows.len()))
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Add a chart, or give one new data and keep its formatting while categories and series come and go. Its workbook is
+/// updated too. It changes the deck itself.
+#[tool(destructive)]
+async fn set_chart(
+    decks: &Decks,
+    #[flatten] file: InPlace,
+    #[flatten] graphic: Graphic,
+    #[flatten] chart: Chart,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        let data =
+            graphic.set(deck, &Visual::Chart(chart.clone()), |deck, slide, id| deck.update_chart(slide, id, &chart))?;
+        done(data, format!("The chart has {} series.", chart.series.len()))
+    };
+    decks.edit(file.named("edited"), change).await
+}

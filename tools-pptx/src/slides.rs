@@ -1,0 +1,222 @@
+//! Whole slides.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use pptx::Deck;
+use pptx::compose::Content;
+use saaga_core::{Result, ToolError, tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::store::{Decks, Files, InPlace, ToCopy, done};
+
+const USUAL_LAYOUT: &str = "Title and Content";
+
+#[derive(Deserialize, JsonSchema)]
+struct SectionStart {
+    /// Its name.
+    name: String,
+    /// Its first slide, from 1, in the new order.
+    first_slide: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Design {
+    Source,
+    Target,
+}
+
+/// Add a slide, with its title, bullets and notes if they are given. It writes a copy unless `in_place` is set.
+#[tool(write)]
+async fn add_slide(
+    decks: &Decks,
+    #[flatten] file: ToCopy,
+    /// read_presentation_info lists the layouts.
+    #[default("Title and Content")]
+    layout_name: String,
+    /// The number that it gets. Default: last.
+    position: Option<usize>,
+    /// Its title.
+    title: Option<String>,
+    /// Its list. Indent an entry by two spaces for each level.
+    bullets: Option<Vec<String>>,
+    /// Its speaker notes.
+    notes: Option<String>,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        // A deck without the usual layout gets its nearest, as the caller named none.
+        let is_unnamed = layout_name == USUAL_LAYOUT && deck.layout_named(USUAL_LAYOUT).is_err();
+        let lists = Vec::from_iter(bullets.or(is_unnamed.then(Vec::new)));
+        let content =
+            Content { layout_name: (!is_unnamed).then_some(layout_name), title, lists, notes, ..Content::default() };
+        let slide = deck.compose(&content, position, false)?;
+        let info = deck.read_slide(&slide)?;
+        let shapes: Vec<_> =
+            info.shapes.iter().map(|own| json!({ "shape_id": own.shape_id, "placeholder": own.placeholder })).collect();
+        done(
+            json!({ "slide_number": slide.number, "layout_name": info.layout_name, "shapes": shapes }),
+            format!("Added slide {}.", slide.number),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Delete a slide with its notes and all that only it used. Later slides move up. It writes a copy unless `in_place`
+/// is set. arrange_slides deletes many.
+#[tool(destructive)]
+async fn delete_slide(
+    decks: &Decks,
+    #[flatten] file: ToCopy,
+    /// From 1.
+    slide_number: usize,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        deck.delete_slides(&[deck.slide(slide_number)?])?;
+        done(
+            json!({ "deleted_slide": slide_number, "slide_count": deck.slides().len() }),
+            format!("Deleted slide {slide_number}."),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Copy a slide, with its own charts and notes and without its comments. It writes a copy of the deck unless
+/// `in_place` is set.
+#[tool(write)]
+async fn duplicate_slide(
+    decks: &Decks,
+    #[flatten] file: ToCopy,
+    /// From 1.
+    slide_number: usize,
+    /// The number that the copy gets. Default: right after the original.
+    position: Option<usize>,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        let copy = deck.duplicate_slide(&deck.slide(slide_number)?, position)?;
+        done(
+            json!({ "original_slide": slide_number, "new_slide": copy.number }),
+            format!("The copy is slide {}.", copy.number),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Put a slide on another layout. Its content moves to the placeholders that suit it. It writes a copy unless
+/// `in_place` is set.
+#[tool(write)]
+async fn change_slide_layout(
+    decks: &Decks,
+    #[flatten] file: ToCopy,
+    /// From 1.
+    slide_number: usize,
+    /// read_presentation_info lists the layouts.
+    layout_name: String,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        let (slide, layout) = (deck.slide(slide_number)?, deck.layout_named(&layout_name)?);
+        deck.change_layout(&slide, &layout)?;
+        done(
+            json!({ "slide_number": slide_number, "layout_name": layout.name }),
+            format!("Slide {slide_number} has the layout {}.", layout.name),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Hide a slide from the show, or show it again. It writes a copy unless `in_place` is set.
+#[tool(write)]
+async fn set_slide_visibility(
+    decks: &Decks,
+    #[flatten] file: ToCopy,
+    /// From 1.
+    slide_number: usize,
+    /// true hides it.
+    hidden: bool,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, _: &Files| {
+        deck.set_hidden(&deck.slide(slide_number)?, hidden)?;
+        done(
+            json!({ "slide_number": slide_number, "hidden": hidden }),
+            format!("Slide {slide_number} is {}.", if hidden { "hidden" } else { "shown" }),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Reorder slides, keep only some, and set sections, in the deck itself.
+#[tool(destructive)]
+async fn arrange_slides(
+    decks: &Decks,
+    #[flatten] file: InPlace,
+    /// Present slide numbers in their new order. Those left out follow as they were.
+    order: Option<Vec<usize>>,
+    /// Delete the slides that `order` leaves out, with no trace.
+    #[default(false)]
+    delete_others: bool,
+    /// Replaces all sections; [] removes them.
+    sections: Option<Vec<SectionStart>>,
+) -> Result<Value> {
+    let order = order.unwrap_or_default();
+    if order.is_empty() && (delete_others || sections.is_none()) {
+        return Err(ToolError::invalid("Give `order`, which `delete_others` needs, or `sections`."));
+    }
+    let change = move |deck: &mut Deck, _: &Files| {
+        let (kept, count): (HashSet<_>, _) = (order.iter().collect(), deck.slides().len());
+        deck.reorder(&order)?;
+        if delete_others {
+            deck.delete_slides(&deck.slides()[kept.len()..].to_vec())?;
+            deck.drop_empty_sections()?;
+        }
+        if let Some(sections) = sections {
+            deck.set_sections(&sections.into_iter().map(|own| (own.name, own.first_slide)).collect::<Vec<_>>())?;
+        }
+        let titles: Vec<_> = deck.slides().iter().map(|slide| deck.title(slide).unwrap_or_default()).collect();
+        done(
+            json!({ "deleted": count - titles.len(), "titles": titles, "sections": deck.sections()? }),
+            "Arranged the slides.",
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}
+
+/// Copy slides from another deck into this one, with their charts, pictures and notes. Comments, and links to slides
+/// that stay behind, are left out.
+#[tool(write)]
+async fn copy_slides(
+    decks: &Decks,
+    #[flatten] file: InPlace,
+    /// The deck to take them from.
+    source_path: PathBuf,
+    /// Its slides, from 1, in the order wanted. Default: all.
+    slide_numbers: Option<Vec<usize>>,
+    /// The number that the first gets. Default: last.
+    position: Option<usize>,
+    /// source keeps their look, and brings their master along. target puts them on this deck's layouts.
+    #[default("source")]
+    design: Design,
+) -> Result<Value> {
+    let change = move |deck: &mut Deck, files: &Files| {
+        let (_, source) = files.open(&source_path)?;
+        let slides = slide_numbers.map_or(Ok(source.slides().to_vec()), |numbers| {
+            numbers.into_iter().map(|number| source.slide(number)).collect()
+        })?;
+        if slides.is_empty() {
+            return Err(ToolError::invalid(
+                "There is no slide to copy. Give `slide_numbers` from a deck that has some.",
+            ));
+        }
+        let numbers: Vec<_> = deck
+            .import_slides(&source, &slides, position, design == Design::Source)?
+            .iter()
+            .map(|slide| slide.number)
+            .collect();
+        done(
+            json!({ "slide_numbers": numbers, "slide_count": deck.slides().len() }),
+            format!("Copied {} slide(s).", numbers.len()),
+        )
+    };
+    decks.edit(file.named("edited"), change).await
+}

@@ -1,0 +1,122 @@
+//! Where the tools write, and what they answer.
+
+use saaga_core::testing::Harness;
+use serde_json::{Value, json};
+use tools_pptx as _;
+
+/// A harness with `deck.pptx`, and a way to call a tool on that.
+fn with_deck() -> Harness {
+    let harness = Harness::new();
+    let slides = json!([{"title": "Café", "subtitle": "Old"}, {"title": "Two", "bullets": ["Old", "Old"], "notes": "Old\nnote"}]);
+    harness.ok("create_presentation", json!({"output_path": harness.dir().join("deck.pptx"), "slides": slides}));
+    harness
+}
+
+fn on_deck(harness: &Harness, mut arguments: Value) -> Value {
+    arguments["pptx_path"] = json!(harness.dir().join("deck.pptx"));
+    arguments
+}
+
+fn data(harness: &Harness, tool: &str, arguments: Value) -> Value {
+    let mut reply = harness.ok(tool, on_deck(harness, arguments));
+    assert!(reply["success"] == true && reply["message"].is_string());
+    reply["data"].take()
+}
+
+fn refusal(harness: &Harness, tool: &str, arguments: Value) -> String {
+    harness.err(tool, on_deck(harness, arguments)).message().into()
+}
+
+#[test]
+fn a_write_lands_where_the_tool_and_its_arguments_say() {
+    let harness = with_deck();
+    let (file, batch) = (|name: &str| json!(harness.dir().join(name)), json!([{"slide_number": 1, "notes_text": "n"}]));
+    for (tool, arguments, name) in [
+        ("delete_slide", json!({"slide_number": 1}), "deck.edited.pptx"),
+        ("duplicate_slide", json!({"slide_number": 1}), "deck.edited-2.pptx"),
+        ("update_notes", json!({"slide_number": 1, "notes_text": "n"}), "deck.notes.pptx"),
+        ("update_slide_content", json!({"slide_number": 1, "updates": {"title": "T"}}), "deck.updated.pptx"),
+        ("replace_slide_content", json!({"slide_number": 1, "content": {}}), "deck.replaced.pptx"),
+        ("update_notes_batch", json!({"updates": batch, "output_path": file("Été.POTX")}), "Été.POTX"),
+        ("update_notes_batch", json!({"updates": batch, "in_place": false}), "deck.notes-2.pptx"),
+    ] {
+        assert_eq!(data(&harness, tool, arguments)["output_path"], file(name));
+        assert_eq!(harness.ok("check_presentation", json!({"pptx_path": file(name)}))["data"]["needs_repair"], 0);
+    }
+    assert_eq!(data(&harness, "read_notes", json!({"slide_number": 1}))["notes"], "");
+    assert!(
+        refusal(
+            &harness,
+            "update_notes_batch",
+            json!({"updates": batch, "in_place": true, "output_path": file("x.pptx")})
+        )
+        .contains("different files")
+    );
+    assert_eq!(data(&harness, "update_notes_batch", json!({"updates": batch}))["in_place"], true);
+    assert_eq!(data(&harness, "read_notes_batch", json!({"slide_range": "1-2"}))["slides"][0]["notes"], "n");
+}
+
+#[test]
+fn a_batch_is_all_or_nothing() {
+    let harness = with_deck();
+    let before = data(&harness, "read_outline", json!({}));
+    let updates = json!([{"slide_number": 1, "notes_text": "n"}, {"slide_number": 3, "notes_text": "n"}]);
+    assert!(refusal(&harness, "update_notes_batch", json!({"updates": updates})).contains("No slide 3"));
+    let edits = json!([{"shape_id": 2, "delete": true}, {"shape_id": 3, "fill": "red"}]);
+    assert!(refusal(&harness, "edit_shapes", json!({"slide_number": 1, "edits": edits})).contains("edits[1]"));
+    assert!(refusal(&harness, "add_slide", json!({"layout_name": "Titel Only"})).contains("Section Header"));
+    assert_eq!(data(&harness, "read_outline", json!({})), before);
+}
+
+#[test]
+fn replacing_counts_limits_and_previews() {
+    let harness = with_deck();
+    let replace = |target, pattern, more: Value| {
+        let mut arguments = json!({"target": target, "pattern": pattern, "replacement": "New"});
+        more.as_object().into_iter().flatten().for_each(|(key, value)| arguments[key] = value.clone());
+        data(&harness, "replace_text", arguments)
+    };
+    assert_eq!(
+        replace("slide_content", "Old", json!({"dry_run": true}))["affected_shapes"],
+        json!([[1, 3], [2, 3], [2, 3]])
+    );
+    assert_eq!(replace("slide_content", "Old", json!({"max_replacements": 2}))["replacements_count"], 2);
+    assert_eq!(replace("slide_content", "Cafe\u{301}", json!({}))["slides_changed"], 1);
+    assert_eq!(replace("slide_notes", "Old\r\nnote", json!({}))["affected_slides"], json!([2]));
+    assert_eq!(data(&harness, "read_slide_text", json!({"slide_number": 2}))["text"], "Two\nNew\nOld\n2");
+    assert!(
+        refusal(&harness, "replace_text", json!({"target": "everywhere", "pattern": "", "replacement": ""}))
+            .contains("empty")
+    );
+}
+
+#[test]
+fn a_connector_follows_its_shape_and_outlives_it() {
+    let harness = with_deck();
+    let edit = |edits: Value| data(&harness, "edit_shapes", json!({"slide_number": 1, "edits": edits}));
+    let last = || {
+        data(&harness, "read_slide_content", json!({"slide_number": 1}))["shapes"]
+            .as_array_mut()
+            .and_then(Vec::pop)
+            .unwrap_or_default()
+    };
+    let ids = edit(
+        json!([{"add": "rect", "name": "A", "x": 1}, {"add": "oval", "name": "B", "x": 5}, {"add": "connector", "from": "A", "to": "B"}]),
+    );
+    assert_eq!(ids["shape_ids"], json!([4, 5, 6]));
+    edit(json!([{"shape_id": 5, "x": 7, "align": "top", "align_to": "A"}]));
+    assert_eq!([&last()["left"], &last()["width"], &last()["height"]], [3 * 914_400, 4 * 914_400, 0]);
+    edit(json!([{"shape_id": 5, "delete": true}, {"shape_id": 4, "order": "front"}]));
+    assert_eq!(last()["name"], "A");
+    assert_eq!(data(&harness, "check_presentation", json!({}))["needs_repair"], 0);
+}
+
+#[test]
+fn health_has_real_figures() {
+    let harness = with_deck();
+    assert_eq!(data(&harness, "read_slides_metadata", json!({}))["slides"][1]["slide_id"], 257);
+    let health = harness.ok("health_check", json!({}));
+    assert_eq!(health["data"]["cache"], json!({"decks_opened": 1, "decks_saved": 1}));
+    assert_eq!(health["data"]["metrics"]["calls"], 2);
+    assert_eq!(harness.declaration_faults(), [""; 0]);
+}
