@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use reaper_api::{AUDIO_FILE, Destination, Item, MIDI_FILE, Reaper, Seconds, Track, TrackRef, media_kind, tidy};
 use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{PathGuard, Result, ToolError, blocking, tool};
+use saaga_core::{FilePath, PathGuard, Result, ToolError, blocking, tool};
 use serde_json::{Value, json};
 
 use crate::many::summaries;
@@ -101,7 +101,7 @@ async fn place<'r>(
 async fn import_media(
     reaper: &Reaper,
     /// A file or a folder. Audio is played from where it is, not copied.
-    path: PathBuf,
+    path: FilePath,
     /// The track for a file, by name, GUID or index. For a folder, the track that the new ones go in.
     track: Option<TrackRef>,
     /// Seconds.

@@ -1,13 +1,11 @@
 //! Standard MIDI files.
 
-use std::path::PathBuf;
-
 use futures::future::try_join_all;
 use futures::try_join;
 use reaper_api::{Content, Item, ItemRef, MIDI_FILE, Reaper, Take, TrackRef, Unbatched, tidy};
 use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{Result, ToolError, blocking, tool, write_atomically};
+use saaga_core::{FilePath, Result, ToolError, blocking, tool, write_atomically};
 use serde_json::{Value, json};
 
 /// A file's tempo moves in steps, so a ramp becomes one each sixteenth.
@@ -82,7 +80,7 @@ async fn export_midi(
     reaper: &Reaper,
     _: &Unbatched,
     /// The .mid file to write.
-    path: PathBuf,
+    path: FilePath,
     /// Only these tracks, by name, GUID or index.
     tracks: Option<Vec<TrackRef>>,
     /// Only these items, by GUID or index. The file then starts with the first of them.

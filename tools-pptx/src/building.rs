@@ -1,16 +1,14 @@
 //! New decks.
 
-use std::path::PathBuf;
-
 use pptx::Deck;
 use pptx::chart::Chart;
 use pptx::compose::{Content, Visual};
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Files, success};
+use crate::store::{Decks, success};
 
 #[derive(Deserialize, JsonSchema)]
 struct NewSlide {
@@ -25,7 +23,7 @@ struct NewSlide {
     /// A second list, beside the first.
     right_bullets: Option<Vec<String>>,
     /// An image file.
-    picture: Option<PathBuf>,
+    picture: Option<FilePath>,
     /// What a screen reader says of the picture.
     alt_text: Option<String>,
     /// Rows of cells; the first is the header.
@@ -37,10 +35,10 @@ struct NewSlide {
 }
 
 impl NewSlide {
-    fn content(self, files: &Files) -> Result<Content> {
+    fn content(self, decks: &Decks) -> Result<Content> {
         let picture = self
             .picture
-            .map(|path| files.picture(&path))
+            .map(|path| decks.picture(&path))
             .transpose()?
             .map(|picture| Visual::Picture(picture, self.alt_text));
         let mut visuals = [picture, self.table.map(Visual::Table), self.chart.map(Visual::Chart)].into_iter().flatten();
@@ -69,29 +67,29 @@ impl NewSlide {
 async fn create_presentation(
     decks: &Decks,
     /// The .pptx file to write.
-    output_path: PathBuf,
+    output_path: FilePath,
     /// A deck or .potx whose design to use. Its slides are left out.
-    template_path: Option<PathBuf>,
+    template_path: Option<FilePath>,
     /// The slides in order. Every field is optional.
     slides: Option<Vec<NewSlide>>,
     /// Replace the file if it exists.
     #[default(false)]
     overwrite: bool,
 ) -> Result<Value> {
-    let create = move |files: &Files| {
-        let path = files.guard.new_output(&output_path, &files.kind(), overwrite)?;
-        let mut deck = template_path.map_or_else(Deck::blank, |template| files.open(&template)?.1.emptied())?;
+    let create = move |decks: &Decks| {
+        let path = decks.guard.new_output(&output_path, &decks.kind(), overwrite)?;
+        let mut deck = template_path.map_or_else(Deck::blank, |template| decks.open(&template)?.1.emptied())?;
         let mut made = Vec::new();
         for (index, new) in slides.into_iter().flatten().enumerate() {
             let slide = new
-                .content(files)
+                .content(decks)
                 .and_then(|content| deck.compose(&content, None, true))
                 .map_err(|error| error.about(format!("`slides[{index}]`")))?;
             made.push(json!({ "slide_number": slide.number, "layout_name": deck.layout_of(&slide)?.map(|layout| layout.name) }));
         }
-        let backup = files.save(deck, &path, || Ok(()))?;
+        let backup = decks.save(deck, &path, || Ok(()))?;
         let data = json!({ "success": true, "output_path": path, "slide_count": made.len(), "slides": made, "backup": backup });
         Ok(success(data, format!("Made a deck of {} slide(s).", made.len())))
     };
-    decks.0.aside(create).await
+    decks.aside(create).await
 }

@@ -1,16 +1,14 @@
 //! The text and pictures of one slide.
 
-use std::path::PathBuf;
-
 use pptx::edits::{Extent, Offset};
 use pptx::shape::{emu, shapes};
 use pptx::{Deck, Slide};
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Done, Files, ToCopy, done};
+use crate::store::{Decks, Done, ToCopy, done};
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub(crate) struct Position {
@@ -108,7 +106,7 @@ async fn update_slide_text(
     /// Each line is a paragraph.
     new_text: String,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         deck.set_text(&deck.slide(slide_number)?, shape_id, &new_text)?;
         done(
             json!({ "slide_number": slide_number, "shape_id": shape_id }),
@@ -129,10 +127,10 @@ async fn replace_slide_image(
     /// The picture.
     shape_id: u32,
     /// A PNG, JPEG, GIF, BMP, WebP or SVG file.
-    new_image_path: PathBuf,
+    new_image_path: FilePath,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, files: &Files| {
-        deck.replace_picture(&deck.slide(slide_number)?, shape_id, &files.picture(&new_image_path)?)?;
+    let change = move |deck: &mut Deck, decks: &Decks| {
+        deck.replace_picture(&deck.slide(slide_number)?, shape_id, &decks.picture(&new_image_path)?)?;
         done(
             json!({ "slide_number": slide_number, "shape_id": shape_id }),
             format!("Swapped the image of shape {shape_id}."),
@@ -150,7 +148,7 @@ async fn add_text_box(
     slide_number: usize,
     #[flatten] new: TextBox,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let id = deck.add_text_box(&deck.slide(slide_number)?, &new.text, corner(new.position), sides(new.size))?;
         done(json!({ "slide_number": slide_number, "shape_id": id }), format!("Added text box {id}."))
     };
@@ -165,7 +163,7 @@ async fn add_image(
     /// From 1.
     slide_number: usize,
     /// A PNG, JPEG, GIF, BMP, WebP or SVG file.
-    image_path: PathBuf,
+    image_path: FilePath,
     /// Default: the top left corner.
     position: Option<Position>,
     /// One side, or a box to fit it in. Default: its own size, as far as the slide has room.
@@ -173,8 +171,8 @@ async fn add_image(
     /// What a screen reader says.
     alt_text: Option<String>,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, files: &Files| {
-        let (slide, picture) = (deck.slide(slide_number)?, files.picture(&image_path)?);
+    let change = move |deck: &mut Deck, decks: &Decks| {
+        let (slide, picture) = (deck.slide(slide_number)?, decks.picture(&image_path)?);
         let id = deck.add_picture(
             &slide,
             &picture,
@@ -202,7 +200,7 @@ async fn replace_slide_content(
     #[default(true)]
     preserve_layout: bool,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let slide = deck.slide(slide_number)?;
         let (root, mut doomed) = (deck.package.xml(&slide.part)?, Vec::new());
         for shape in shapes(&root).into_iter().filter(|shape| shape.group.is_none()) {
@@ -231,7 +229,7 @@ async fn update_slide_content(
     /// What changes.
     updates: Updates,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let done = updates.apply(deck, &deck.slide(slide_number)?)?;
         let refusal =
             || ToolError::invalid("`updates` changes nothing. Give `title`, `shape_updates` or `add_text_boxes`.");

@@ -7,12 +7,12 @@ use saaga_core::{Call, Result, Settings, tool};
 use saaga_decorators::{LogQuery, LogReader};
 use serde_json::{Value, json};
 
-use crate::store::{Files, success};
+use crate::store::{Decks, success};
 
 /// Report on the server: its version and limits, the decks that it has opened and saved, and its calls.
 #[tool(read)]
 async fn health_check(
-    files: &Files,
+    decks: &Decks,
     settings: &Settings,
     call: &Call,
     /// Add counts and times of calls, from this run and from the log.
@@ -25,19 +25,19 @@ async fn health_check(
     let started = Instant::now();
     let config = json!({
         "environment": if cfg!(debug_assertions) { "development" } else { "production" }, "cache_enabled": false,
-        "max_file_size_gb": files.max_bytes as f64 / f64::from(1 << 30), "workspace": files.guard.folders(),
+        "max_file_size_gb": decks.max_bytes as f64 / f64::from(1 << 30), "workspace": decks.guard.folders(),
     });
     let mut data = json!({
         "status": "healthy", "timestamp": jiff::Timestamp::now().to_string(), "server": "saaga", "version": env!("CARGO_PKG_VERSION"),
         "config": config,
     });
     if include_cache_stats {
-        let [opened, saved] = [&files.counts.opened, &files.counts.saved].map(|count| count.load(Ordering::Relaxed));
+        let [opened, saved] = [&decks.counts.opened, &decks.counts.saved].map(|count| count.load(Ordering::Relaxed));
         data["cache"] = json!({ "decks_opened": opened, "decks_saved": saved });
     }
     if include_metrics {
         let (usage, reader) = (call.registry().usage(), LogReader::new(&settings.data_dir));
-        let log = files.aside(move |_| reader.stats(&LogQuery::default())).await.map(|tools| {
+        let log = decks.aside(move |_| reader.stats(&LogQuery::default())).await.map(|tools| {
             let (calls, failed) =
                 tools.iter().fold((0, 0), |(calls, failed), own| (calls + own.calls, failed + own.failed));
             json!({ "calls": calls, "failed_calls": failed })

@@ -1,14 +1,12 @@
 //! Speaker notes.
 
-use std::path::PathBuf;
-
 use pptx::Deck;
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Done, Files, InPlace, ToCopy, done, success};
+use crate::store::{Decks, Done, InPlace, ToCopy, done, success};
 
 #[derive(Deserialize, JsonSchema)]
 struct NotesUpdate {
@@ -68,7 +66,7 @@ fn read_range(deck: &Deck, range: &str) -> Result<Vec<usize>> {
 async fn read_notes(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// From 1. Default: all.
     slide_number: Option<usize>,
 ) -> Result<Value> {
@@ -87,7 +85,7 @@ async fn read_notes(
 async fn read_notes_batch(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// From 1, in the order wanted.
     slide_numbers: Option<Vec<usize>>,
     /// Or a range, such as "2-5".
@@ -118,7 +116,7 @@ async fn update_notes(
     /// Each line is a paragraph.
     notes_text: String,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         deck.set_notes(&deck.slide(slide_number)?, &notes_text)?;
         done(json!({ "slide_number": slide_number }), format!("Set the notes of slide {slide_number}."))
     };
@@ -139,7 +137,7 @@ async fn update_notes_batch(
 /// Join a short and a full text into the form of speaker notes. It touches no file.
 #[tool(read)]
 async fn format_notes_structure(
-    _: &Files,
+    _: &Decks,
     /// The short version.
     short_text: String,
     /// The full one.
@@ -167,7 +165,7 @@ async fn process_notes_workflow(
         notes_text: NotesFormat::ShortOriginal.join(&own.short_text, &own.original_text),
     };
     let updates: Vec<_> = notes_data.into_iter().map(join).collect();
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let mut done = write_all(deck, &updates)?;
         (done.data["workflow"], done.data["formatted_slides"]) =
             ("process_notes_workflow".into(), updates.len().into());

@@ -1,9 +1,7 @@
 //! Reading slides.
 
-use std::path::PathBuf;
-
 use pptx::{Deck, Layout, Slide};
-use saaga_core::{Page, Result, tool};
+use saaga_core::{FilePath, Page, Result, tool};
 use serde_json::{Value, json};
 
 use crate::store::Decks;
@@ -27,7 +25,7 @@ fn or_warning(slide: &Slide, read: Result<Value>) -> Value {
 async fn read_slide_content(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// From 1. Default: all.
     slide_number: Option<usize>,
     /// With all slides, the hidden ones too.
@@ -51,7 +49,7 @@ async fn read_slide_content(
 async fn read_slide_text(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// From 1.
     slide_number: usize,
 ) -> Result<Value> {
@@ -67,7 +65,7 @@ async fn read_slide_text(
 async fn read_slide_images(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// From 1.
     slide_number: usize,
 ) -> Result<Value> {
@@ -92,7 +90,7 @@ async fn read_slide_images(
 async fn read_presentation_info(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
 ) -> Result<Value> {
     let describe = |layout: &Layout| {
         let placeholders =
@@ -115,7 +113,7 @@ async fn read_presentation_info(
 async fn read_slides_metadata(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// List the hidden ones too.
     #[default(true)]
     include_hidden: bool,
@@ -139,7 +137,7 @@ async fn read_slides_metadata(
 async fn read_outline(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     #[flatten] page: Page,
 ) -> Result<Value> {
     let read = move |deck: &Deck, _: &_| {

@@ -1,16 +1,15 @@
 //! Finding and replacing text.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use pptx::Deck;
 use pptx::replace::{Change, Matcher, Scope, Syntax, Target};
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Done, Files, InPlace, success};
+use crate::store::{Decks, Done, InPlace, success};
 
 const MOST_LISTED: usize = 200;
 const PREVIEW_LETTERS: usize = 100;
@@ -87,7 +86,7 @@ async fn replace_text(
         Where::Everywhere => Target::Everywhere,
     };
     let scope = Scope { target: kind, slide_number, shape_id, most: max_replacements.filter(|most| *most > 0) };
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let report = deck.replace(&Matcher::new(&pattern, Some(&replacement), syntax)?, scope)?;
         let count: usize = report.changes.iter().map(|change| change.replacements).sum();
         let slides: BTreeSet<_> = report.changes.iter().filter_map(|change| change.place.slide_number).collect();
@@ -117,9 +116,9 @@ async fn replace_text(
 /// Each match comes with its slide, shape and paragraph; the first 200 are listed.
 #[tool(read, parallel)]
 async fn search_presentation(
-    files: &Files,
+    decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// What to find.
     pattern: String,
     /// Read it as a regular expression.
@@ -129,13 +128,13 @@ async fn search_presentation(
     #[default(false)]
     match_case: bool,
 ) -> Result<Value> {
-    let search = move |files: &Files| {
+    let search = move |decks: &Decks| {
         let matcher = Matcher::new(
             &pattern,
             None,
             Syntax { is_regex: use_regex, ignores_case: !match_case, ..Syntax::default() },
         )?;
-        let (path, mut deck) = files.open(&pptx_path)?;
+        let (path, mut deck) = decks.open(&pptx_path)?;
         let report = deck
             .replace(&matcher, Scope { target: Target::Everywhere, slide_number: None, shape_id: None, most: None })?;
         let found = report
@@ -150,5 +149,5 @@ async fn search_presentation(
             format!("Found it in {total} place(s)."),
         ))
     };
-    files.aside(search).await
+    decks.aside(search).await
 }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use pptx::Deck;
 use pptx::render::{Renderer, contact_sheet, sheet_cells};
-use saaga_core::{Call, FileKind, Image, Output, Page, Result, ToolError, ranged, tool, write_atomically};
+use saaga_core::{Call, FileKind, FilePath, Image, Output, Page, Result, ToolError, ranged, tool, write_atomically};
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Files, extension, success};
+use crate::store::{Decks, extension, success};
 
 const MOST_PICTURES: usize = 20;
 const MOST_ON_A_SHEET: usize = 60;
@@ -34,7 +34,7 @@ async fn render_slides(
     decks: &Decks,
     call: &Call,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// Up to 20 slides, from 1, each as its own picture.
     slide_numbers: Option<Vec<usize>>,
     /// Put them on one sheet, which holds 60.
@@ -44,14 +44,14 @@ async fn render_slides(
     #[default(1280)]
     width: Pixels,
     /// Also save to this .png file. With several pictures, the slide's number is added to its name.
-    output_path: Option<PathBuf>,
+    output_path: Option<FilePath>,
     /// Replace such files if they exist.
     #[default(false)]
     overwrite: bool,
 ) -> Result<Output> {
     let (call, is_sheet) = (call.clone(), contact_sheet || slide_numbers.is_none());
-    let draw = move |files: &Files| {
-        let (path, deck) = files.open(&pptx_path)?;
+    let draw = move |decks: &Decks| {
+        let (path, deck) = decks.open(&pptx_path)?;
         let numbers = slide_numbers.unwrap_or_else(|| (1..=deck.slides().len().min(MOST_ON_A_SHEET)).collect());
         let most = if is_sheet { MOST_ON_A_SHEET } else { MOST_PICTURES };
         if !(1..=most).contains(&numbers.len()) {
@@ -65,7 +65,7 @@ async fn render_slides(
             output_path
                 .as_ref()
                 .map(|own| {
-                    files.guard.new_output(file_for(own, (!is_one).then_some(*number)), &FileKind::PNG, overwrite)
+                    decks.guard.new_output(file_for(own, (!is_one).then_some(*number)), &FileKind::PNG, overwrite)
                 })
                 .transpose()
         };
@@ -103,7 +103,7 @@ async fn render_slides(
             pictures.into_iter().flatten().map(Image::png).collect(),
         )
     };
-    decks.0.aside(draw).await
+    decks.aside(draw).await
 }
 
 /// Check a deck before it goes out: faults that can make PowerPoint ask for a repair, text that overflows, shapes off
@@ -112,7 +112,7 @@ async fn render_slides(
 async fn check_presentation(
     decks: &Decks,
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     #[flatten] page: Page,
 ) -> Result<Value> {
     let check = move |deck: &Deck, path: &Path| {

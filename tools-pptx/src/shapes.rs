@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::content::{Position, Size, sides};
-use crate::store::{Decks, Files, InPlace, done};
+use crate::store::{Decks, InPlace, done};
 
 const MAX_EDITS: usize = 2_000;
 
@@ -77,7 +77,7 @@ async fn edit_shapes(
     if !(1..=MAX_EDITS).contains(&edits.len()) {
         return Err(ToolError::invalid(format!("Give 1 to {MAX_EDITS} entries in `edits`.")));
     }
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let apply = |(index, edit): (usize, &ShapeEdit)| {
             let number = edit.slide_number.or(slide_number).ok_or_else(|| ToolError::invalid("Give `slide_number`."));
             number
@@ -99,7 +99,7 @@ async fn set_table(
     /// Every row's cells, the header first.
     rows: Vec<Vec<String>>,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let data = graphic.set(deck, &Visual::Table(rows.clone()), |deck, slide, id| {
             deck.update_table(slide, id, &rows).map(|()| None)
         })?;
@@ -117,7 +117,7 @@ async fn set_chart(
     #[flatten] graphic: Graphic,
     #[flatten] chart: Chart,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let data =
             graphic.set(deck, &Visual::Chart(chart.clone()), |deck, slide, id| deck.update_chart(slide, id, &chart))?;
         done(data, format!("The chart has {} series.", chart.series.len()))

@@ -1,16 +1,15 @@
 //! Whole slides.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use pptx::Deck;
 use pptx::compose::Content;
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Files, InPlace, ToCopy, done};
+use crate::store::{Decks, InPlace, ToCopy, done};
 
 const USUAL_LAYOUT: &str = "Title and Content";
 
@@ -46,7 +45,7 @@ async fn add_slide(
     /// Its speaker notes.
     notes: Option<String>,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         // A deck without the usual layout gets its nearest, as the caller named none.
         let is_unnamed = layout_name == USUAL_LAYOUT && deck.layout_named(USUAL_LAYOUT).is_err();
         let lists = Vec::from_iter(bullets.or(is_unnamed.then(Vec::new)));
@@ -73,7 +72,7 @@ async fn delete_slide(
     /// From 1.
     slide_number: usize,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         deck.delete_slides(&[deck.slide(slide_number)?])?;
         done(
             json!({ "deleted_slide": slide_number, "slide_count": deck.slides().len() }),
@@ -94,7 +93,7 @@ async fn duplicate_slide(
     /// The number that the copy gets. Default: right after the original.
     position: Option<usize>,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let copy = deck.duplicate_slide(&deck.slide(slide_number)?, position)?;
         done(
             json!({ "original_slide": slide_number, "new_slide": copy.number }),
@@ -115,7 +114,7 @@ async fn change_slide_layout(
     /// read_presentation_info lists the layouts.
     layout_name: String,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let (slide, layout) = (deck.slide(slide_number)?, deck.layout_named(&layout_name)?);
         deck.change_layout(&slide, &layout)?;
         done(
@@ -136,7 +135,7 @@ async fn set_slide_visibility(
     /// true hides it.
     hidden: bool,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         deck.set_hidden(&deck.slide(slide_number)?, hidden)?;
         done(
             json!({ "slide_number": slide_number, "hidden": hidden }),
@@ -163,7 +162,7 @@ async fn arrange_slides(
     if order.is_empty() && (delete_others || sections.is_none()) {
         return Err(ToolError::invalid("Give `order`, which `delete_others` needs, or `sections`."));
     }
-    let change = move |deck: &mut Deck, _: &Files| {
+    let change = move |deck: &mut Deck, _: &Decks| {
         let (kept, count): (HashSet<_>, _) = (order.iter().collect(), deck.slides().len());
         deck.reorder(&order)?;
         if delete_others {
@@ -189,7 +188,7 @@ async fn copy_slides(
     decks: &Decks,
     #[flatten] file: InPlace,
     /// The deck to take them from.
-    source_path: PathBuf,
+    source_path: FilePath,
     /// Its slides, from 1, in the order wanted. Default: all.
     slide_numbers: Option<Vec<usize>>,
     /// The number that the first gets. Default: last.
@@ -198,8 +197,8 @@ async fn copy_slides(
     #[default("source")]
     design: Design,
 ) -> Result<Value> {
-    let change = move |deck: &mut Deck, files: &Files| {
-        let (_, source) = files.open(&source_path)?;
+    let change = move |deck: &mut Deck, decks: &Decks| {
+        let (_, source) = decks.open(&source_path)?;
         let slides = slide_numbers.map_or(Ok(source.slides().to_vec()), |numbers| {
             numbers.into_iter().map(|number| source.slide(number)).collect()
         })?;

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use pptx::Deck;
 use pptx::picture::Picture;
 use saaga_core::{
-    Backups, ErrorKind, FileKind, Object, PathGuard, Result, Service, Services, StagedFile, ToolError, blocking,
-    free_path,
+    Backups, ErrorKind, FileKind, FilePath, Object, PathGuard, Result, Service, Services, StagedFile, ToolError,
+    blocking, free_path,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,9 +21,9 @@ const USUAL_MAX_BYTES: u64 = 1 << 30;
 /// Large enough that copying a deck's media costs few system calls.
 const WRITE_BUFFER_BYTES: usize = 1 << 20;
 
-/// Opens and saves decks. Tools that take it run side by side.
+/// Opens and saves decks. It has no lane: calls wait for each other only if they name the same file.
 #[derive(Clone)]
-pub(crate) struct Files {
+pub(crate) struct Decks {
     pub(crate) guard: Arc<PathGuard>,
     backups: Arc<Backups>,
     pub(crate) max_bytes: u64,
@@ -36,23 +36,7 @@ pub(crate) struct Counts {
     pub(crate) saved: AtomicU64,
 }
 
-/// The same, for tools that run one at a time and in order.
-pub(crate) struct Decks(pub(crate) Files);
-
-fn error_keys(error: &ToolError) -> Object {
-    let kind = match error.kind() {
-        ErrorKind::Internal => "internal_error",
-        ErrorKind::File => "file_operation_error",
-        _ => "validation_error",
-    };
-    Object::from_iter([
-        ("success".into(), false.into()),
-        ("error".into(), error.message().into()),
-        ("error_type".into(), kind.into()),
-    ])
-}
-
-impl Service for Files {
+impl Service for Decks {
     fn build(services: &Services) -> Result<Self> {
         let limit = std::env::var("MCP_MAX_FILE_SIZE").ok().map(|bytes| bytes.trim().parse());
         let limit =
@@ -66,19 +50,16 @@ impl Service for Files {
     }
 
     fn error_keys(error: &ToolError) -> Object {
-        error_keys(error)
-    }
-}
-
-impl Service for Decks {
-    const LANE: bool = true;
-
-    fn build(services: &Services) -> Result<Self> {
-        Ok(Self((*services.get::<Files>()?).clone()))
-    }
-
-    fn error_keys(error: &ToolError) -> Object {
-        error_keys(error)
+        let kind = match error.kind() {
+            ErrorKind::Internal => "internal_error",
+            ErrorKind::File => "file_operation_error",
+            _ => "validation_error",
+        };
+        Object::from_iter([
+            ("success".into(), false.into()),
+            ("error".into(), error.message().into()),
+            ("error_type".into(), kind.into()),
+        ])
     }
 }
 
@@ -95,31 +76,31 @@ pub(crate) fn extension(path: &Path) -> String {
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct ToCopy {
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// Change the deck itself. Otherwise a copy is written, and further edits belong on that.
     #[serde(default)]
     in_place: bool,
     /// Write the result here.
-    output_path: Option<PathBuf>,
+    output_path: Option<FilePath>,
 }
 
 /// For the tools that change the deck itself unless told otherwise.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct InPlace {
     /// The deck.
-    pptx_path: PathBuf,
+    pptx_path: FilePath,
     /// false writes a copy.
     #[schemars(extend("default" = true))]
     in_place: Option<bool>,
     /// Write the result here, and leave the deck as it is.
-    output_path: Option<PathBuf>,
+    output_path: Option<FilePath>,
 }
 
 /// Which deck is edited, and where the result goes.
 pub(crate) struct Edit {
-    pub(crate) input: PathBuf,
+    pub(crate) input: FilePath,
     in_place: Option<bool>,
-    output: Option<PathBuf>,
+    output: Option<FilePath>,
     /// The word in the name of a copy.
     suffix: &'static str,
 }
@@ -152,7 +133,7 @@ fn stamp(path: &Path) -> Option<(std::time::SystemTime, u64)> {
     fs::metadata(path).and_then(|own| Ok((own.modified()?, own.len()))).ok()
 }
 
-impl Files {
+impl Decks {
     pub(crate) fn kind(&self) -> FileKind {
         FileKind { name: "a PowerPoint deck", extensions: &["pptx", "pptm", "potx", "ppsx"], max_bytes: self.max_bytes }
     }
@@ -204,8 +185,8 @@ impl Files {
         &self,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let files = self.clone();
-        blocking(move || work(&files)).await
+        let decks = self.clone();
+        blocking(move || work(&decks)).await
     }
 
     fn destination(&self, input: &Path, edit: &Edit) -> Result<PathBuf> {
@@ -222,7 +203,7 @@ impl Files {
         }
     }
 
-    fn edit(&self, edit: &Edit, change: impl FnOnce(&mut Deck, &Self) -> Result<Done>) -> Result<Value> {
+    fn edit_now(&self, edit: &Edit, change: impl FnOnce(&mut Deck, &Self) -> Result<Done>) -> Result<Value> {
         let before = PathGuard::resolve(&edit.input).ok().and_then(|path| stamp(&path));
         let (input, mut deck) = self.open(&edit.input)?;
         let output = self.destination(&input, edit)?;
@@ -244,28 +225,25 @@ impl Files {
         (data["success"], data["output_path"], data["pptx_path"]) = (true.into(), json!(path), json!(path));
         Ok(success(data, message))
     }
-}
-
-impl Decks {
     /// Reads a deck. `work` also gets its full path, and gives the reply's data.
     pub(crate) async fn read(
         &self,
-        path: PathBuf,
+        path: FilePath,
         work: impl FnOnce(&Deck, &Path) -> Result<Value> + Send + 'static,
     ) -> Result<Value> {
-        let read = move |files: &Files| {
-            let (path, deck) = files.open(&path)?;
+        let read = move |decks: &Decks| {
+            let (path, deck) = decks.open(&path)?;
             Ok(success(work(&deck, &path)?, format!("Read {}.", path.file_name().unwrap_or_default().display())))
         };
-        self.0.aside(read).await
+        self.aside(read).await
     }
 
     /// Changes a deck and saves it. If `change` fails, no file is touched.
     pub(crate) async fn edit(
         &self,
         edit: Edit,
-        change: impl FnOnce(&mut Deck, &Files) -> Result<Done> + Send + 'static,
+        change: impl FnOnce(&mut Deck, &Decks) -> Result<Done> + Send + 'static,
     ) -> Result<Value> {
-        self.0.aside(move |files| files.edit(&edit, change)).await
+        self.aside(move |decks| decks.edit_now(&edit, change)).await
     }
 }

@@ -1,13 +1,11 @@
 //! A picture of the arrangement.
 
-use std::path::PathBuf;
-
 use futures::future::try_join_all;
 use futures::try_join;
 use reaper_api::{Content, Item, ItemRef, Marker, Outline, Reaper, Seconds, Track, merged, tidy};
 use reaper_rpp::midi;
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{FileKind, Image, Output, Page, Result, ToolError, blocking, tool, write_atomically};
+use saaga_core::{FileKind, FilePath, Image, Output, Page, Result, ToolError, blocking, tool, write_atomically};
 use saaga_picture::{Align, Canvas, Color, LINE_HEIGHT, Rect, clock_label, shorten, ticks};
 use serde_json::{Value, json};
 
@@ -230,7 +228,7 @@ async fn draw_project(
     end: Option<Seconds>,
     #[flatten] page: Page,
     /// Also save the picture as this .png file.
-    output_path: Option<PathBuf>,
+    output_path: Option<FilePath>,
     /// Replace that file if it exists.
     #[default(false)]
     overwrite: bool,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use futures::future::try_join_all;
 use reaper_api::{Item, Reaper, Take, media_kind};
 use reaper_rpp::item::TakeMut;
-use saaga_core::{Result, ToolError, blocking, tool};
+use saaga_core::{FilePath, Result, ToolError, blocking, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ struct Replacement {
     /// The missing file, by its name or as audit_project gives it.
     missing: String,
     /// The file to play in its place.
-    path: PathBuf,
+    path: FilePath,
 }
 
 /// A path's names from the last, as any system would take them to be equal.
@@ -80,13 +80,15 @@ async fn relink(takes: Vec<(Item<'_>, Take<'_>, PathBuf)>) -> Result<()> {
 async fn relink_media(
     reaper: &Reaper,
     /// Where to look. Default: the project's folder.
-    folder: Option<PathBuf>,
+    folder: Option<FilePath>,
     /// Files to use outright, for those that were renamed or are ambiguous.
     replacements: Option<Vec<Replacement>>,
 ) -> Result<Value> {
     let own_folder = reaper.project().filename().await?.and_then(|file| file.parent().map(Path::to_owned));
-    let folder =
-        folder.or(own_folder).ok_or_else(|| ToolError::invalid("The project has no folder yet. Give `folder`."))?;
+    let folder = folder
+        .map(|own| own.to_path_buf())
+        .or(own_folder)
+        .ok_or_else(|| ToolError::invalid("The project has no folder yet. Give `folder`."))?;
     let folder = reaper.guard().folder(folder)?;
     if !folder.is_dir() {
         return Err(ToolError::not_found(format!("There is no folder {}.", folder.display())));
@@ -98,7 +100,7 @@ async fn relink_media(
         let is_meant = |file: &Path| names_from_end(file).starts_with(&names_from_end(wanted.as_ref()));
         let mut meant = missing.keys().zip(&mut found).filter(|(file, _)| is_meant(file));
         match (meant.next(), meant.next()) {
-            (Some((_, found)), None) => *found = vec![path],
+            (Some((_, found)), None) => *found = vec![path.to_path_buf()],
             _ => {
                 return Err(ToolError::not_found(format!(
                     "\"{wanted:.200}\" is not one missing file. Give it as audit_project does."

@@ -1,11 +1,11 @@
 //! Numbers and pictures of an audio file. Neither needs a project.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reaper_api::{Seconds, media_kind, merged, tidy};
 use reaper_audio::delivery::{analyze, draw_spectrogram, draw_spectrum, draw_waveform};
 use reaper_audio::{AudioError, Excerpt, Measurement};
-use saaga_core::{Call, FileKind, Image, Output, PathGuard, Result, blocking, tool, write_atomically};
+use saaga_core::{Call, FileKind, FilePath, Image, Output, PathGuard, Result, blocking, tool, write_atomically};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -42,7 +42,7 @@ async fn analyze_audio(
     guard: &PathGuard,
     call: &Call,
     /// A WAV, AIFF, FLAC, MP3, Ogg Vorbis or AAC file.
-    path: PathBuf,
+    path: FilePath,
     /// Seconds into the file.
     #[default(0)]
     start: Seconds,
@@ -78,7 +78,7 @@ async fn draw_audio(
     guard: &PathGuard,
     call: &Call,
     /// A WAV, AIFF, FLAC, MP3, Ogg Vorbis or AAC file.
-    path: PathBuf,
+    path: FilePath,
     /// waveform: level against time. spectrum: level against frequency. spectrogram: both.
     #[default("waveform")]
     view: View,
@@ -88,7 +88,7 @@ async fn draw_audio(
     /// Seconds. Default: the file's end.
     end: Option<Seconds>,
     /// Also save the picture as this .png file.
-    output_path: Option<PathBuf>,
+    output_path: Option<FilePath>,
     /// Replace that file if it exists.
     #[default(false)]
     overwrite: bool,

@@ -6,7 +6,7 @@ use futures::try_join;
 use reaper_api::{END_MARKER, ItemRef, Marker, Project, Reaper, Render, Seconds, TrackRef, Unbatched, merged, tidy};
 use reaper_audio::SILENCE_DB;
 use reaper_audio::delivery::{Chapter, Delivered, Format, Level};
-use saaga_core::{Call, Result, ToolError, tool};
+use saaga_core::{Call, FilePath, Result, ToolError, tool};
 use serde_json::{Value, json};
 
 use crate::analysis::{levels, rounded};
@@ -29,7 +29,7 @@ async fn render_project(
     bounds: Bounds,
     /// Ends in .wav, .flac, .mp3 or .ogg. For several files put $region, $track or $item in it; $project also works.
     /// Default: a WAV file beside the project.
-    filename: Option<String>,
+    filename: Option<FilePath>,
     /// Put each file on a new track, at its place in time.
     #[default(false)]
     add_to_project: bool,
@@ -83,7 +83,7 @@ async fn render_project(
     let (jobs, file, own_rate, markers) =
         try_join!(scope.jobs(reaper), project.filename(), project_rate(project), project.markers())?;
     let (folder, pattern) = match (filename, file.as_deref().and_then(Path::parent)) {
-        (Some(pattern), _) => (Path::new(""), pattern),
+        (Some(pattern), _) => (Path::new(""), pattern.to_string()),
         (None, Some(folder)) => (folder, scope.default_name()),
         (None, None) => return Err(ToolError::invalid("The project has no file to render beside. Give `filename`.")),
     };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
 
 use schemars::{JsonSchema, SchemaGenerator, json_schema};
@@ -19,6 +19,14 @@ impl FilePath {
     /// The path, unchecked.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl Deref for FilePath {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        self.0.as_ref()
     }
 }
 

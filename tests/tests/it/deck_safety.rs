@@ -3,7 +3,6 @@
 use std::io::{Cursor, Write};
 use std::time::Duration;
 
-use saaga_tests::Sandbox;
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
