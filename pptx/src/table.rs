@@ -1,6 +1,6 @@
 //! Tables: made, and refilled with their formatting kept.
 
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, check_count};
 
 use crate::deck::content_type;
 use crate::shape::{self, Frame, emu};
@@ -41,10 +41,9 @@ pub(crate) fn resize(shape: &mut Element, frame: Frame) {
 }
 
 fn column_count(rows: &[Vec<String>]) -> Result<usize> {
-    match (rows.len(), rows.iter().map(Vec::len).max().unwrap_or(0)) {
-        (1..=MAX_ROWS, columns @ 1..=MAX_COLUMNS) => Ok(columns),
-        _ => Err(ToolError::invalid(format!("A table has 1 to {MAX_ROWS} rows of 1 to {MAX_COLUMNS} cells."))),
-    }
+    check_count("rows", rows.len(), MAX_ROWS)?;
+    let (widest, columns) = rows.iter().map(Vec::len).enumerate().max_by_key(|row| row.1).unwrap_or_default();
+    check_count(&format!("rows[{widest}]"), columns, MAX_COLUMNS).map(|()| columns)
 }
 
 /// Makes `parent` have `count` children of a name. They come and go before the last `spared`, and new ones look like

@@ -26,7 +26,7 @@ mod task;
 pub mod testing;
 mod tool;
 
-pub use arguments::{Arguments, FilePath, Page, Parameter};
+pub use arguments::{Arguments, FilePath, Page, Parameter, check_count};
 pub use call::Call;
 pub use error::{ErrorKind, Result, ToolError};
 pub use files::{

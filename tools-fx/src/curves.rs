@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use reaper_api::{Db, Envelope, EnvelopeKind, FxParameter, Reaper, Seconds, Track, TrackRef, db_to_gain};
 use reaper_plugins::Scale;
 use reaper_rpp::envelope::{self, Point, Shape};
-use saaga_core::{Result, ToolError, ranged, tool};
+use saaga_core::{Result, ToolError, check_count, ranged, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -194,8 +194,10 @@ async fn write_envelope(
     ramp_ms: RampMs,
 ) -> Result<Value> {
     let (points, offsets) = (points.unwrap_or_default(), offsets.unwrap_or_default());
-    if (points.is_empty() && offsets.is_empty()) || offsets.len() > MAX_OFFSETS {
-        return Err(ToolError::invalid(format!("Give `points`, or up to {MAX_OFFSETS} `offsets`.")));
+    if !offsets.is_empty() {
+        check_count("offsets", offsets.len(), MAX_OFFSETS)?;
+    } else if points.is_empty() {
+        return Err(ToolError::invalid("Give `points` or `offsets`."));
     }
     let track = reaper.find_track(&track).await?;
     let mut target = Target::find(reaper, track, &envelope, send, fx).await?;

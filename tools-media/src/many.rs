@@ -7,7 +7,7 @@ use futures::try_join;
 use reaper_api::{Db, Item, ItemRef, Length, Reaper, Seconds, Take, Tint, Track, TrackRef, tidy};
 use reaper_rpp::item;
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{Page, Result, ToolError, ranged, tool};
+use saaga_core::{Page, Result, ToolError, check_count, ranged, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use crate::listening::TakeAudio;
 
 const USUAL_PAGE: usize = 100;
 const MAX_COPIES: usize = 20_000;
+const MAX_UPDATES: usize = 100_000;
 
 ranged! {
     struct Copies(usize) in 1..=1_000;
@@ -56,7 +57,7 @@ struct Changes {
     mute: Option<bool>,
     /// Its active take's name.
     name: Option<String>,
-    /// #RRGGBB, or "none".
+    /// Written #RRGGBB, or "none".
     color: Option<Tint>,
     /// Add this many copies after it, end to end.
     repeat: Option<Copies>,
@@ -187,6 +188,10 @@ async fn update_items(
     /// One entry for each item, with only what changes.
     updates: Vec<Update>,
 ) -> Result<Value> {
+    check_count("updates", updates.len(), MAX_UPDATES)?;
+    if updates.iter().filter_map(|update| update.changes.repeat).map(Copies::get).sum::<usize>() > MAX_COPIES {
+        return Err(ToolError::limit(format!("One call makes at most {MAX_COPIES} copies. Split it.")));
+    }
     let items = reaper.find_items(updates.iter().map(|update| &update.item)).await?;
     let mut seen = HashSet::new();
     for (index, (Update { changes, delete, .. }, item)) in updates.iter().zip(&items).enumerate() {
@@ -200,13 +205,7 @@ async fn update_items(
             return Err(ToolError::invalid(format!("`updates[{index}]` {fault}.")));
         }
     }
-    if updates.is_empty()
-        || updates.iter().filter_map(|update| update.changes.repeat).map(Copies::get).sum::<usize>() > MAX_COPIES
-    {
-        return Err(ToolError::invalid(format!(
-            "Give at least one entry in `updates`, and at most {MAX_COPIES} copies."
-        )));
-    }
+
     let (directory, tempo) = try_join!(reaper.project().directory(), reaper.project().tempo_map())?;
     let (directory, tempo) = (&directory, &tempo);
     let changes = updates.iter().zip(items.iter().copied()).map(|(update, item)| async move {

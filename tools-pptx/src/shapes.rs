@@ -5,7 +5,7 @@ use pptx::compose::Visual;
 use pptx::edits::ShapeEdit;
 use pptx::shape::{Frame, emu};
 use pptx::{Deck, Slide};
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{Result, ToolError, check_count, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -74,9 +74,7 @@ async fn edit_shapes(
     /// One entry for each shape, with only what changes.
     edits: Vec<ShapeEdit>,
 ) -> Result<Value> {
-    if !(1..=MAX_EDITS).contains(&edits.len()) {
-        return Err(ToolError::invalid(format!("Give 1 to {MAX_EDITS} entries in `edits`.")));
-    }
+    check_count("edits", edits.len(), MAX_EDITS)?;
     let change = move |deck: &mut Deck, _: &Decks| {
         let apply = |(index, edit): (usize, &ShapeEdit)| {
             let number = edit.slide_number.or(slide_number).ok_or_else(|| ToolError::invalid("Give `slide_number`."));

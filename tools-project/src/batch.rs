@@ -1,7 +1,7 @@
 //! Several tools as one step.
 
 use reaper_api::{Reaper, Unbatched};
-use saaga_core::{Call, Object, Result, ToolError, tool};
+use saaga_core::{Call, Object, Result, ToolError, check_count, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -36,9 +36,7 @@ async fn batch(
     /// The steps in order; at most 5000.
     calls: Vec<Step>,
 ) -> Result<Value> {
-    if calls.is_empty() || calls.len() > MAX_CALLS {
-        return Err(ToolError::limit(format!("`calls` has {} steps. Give 1 to {MAX_CALLS}.", calls.len())));
-    }
+    check_count("calls", calls.len(), MAX_CALLS)?;
     let title = |index: usize, step: &Step| format!("calls[{index}] ({:.48})", step.tool);
     calls
         .iter()

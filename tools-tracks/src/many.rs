@@ -30,7 +30,7 @@ struct Settings {
     armed: Option<bool>,
     /// Whether its polarity is flipped.
     phase: Option<bool>,
-    /// #RRGGBB, or "none" for the theme's colour.
+    /// Written #RRGGBB, or "none" for the theme's colour.
     color: Option<Tint>,
     /// Whether it feeds its folder, or the master.
     main_send: Option<bool>,

@@ -6,7 +6,7 @@ use reaper_api::{
 };
 use reaper_rpp::tempo::{TempoMap, TimeSignature};
 use reaper_rpp::tempo_edit::TempoEdit;
-use saaga_core::{Result, ToolError, ranged, tool};
+use saaga_core::{Result, ToolError, check_count, ranged, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ struct MarkerEdit {
     end: Option<Seconds>,
     /// Its name.
     name: Option<String>,
-    /// #RRGGBB, or "none".
+    /// Written #RRGGBB, or "none".
     color: Option<Tint>,
     /// Delete it.
     #[serde(default)]
@@ -144,9 +144,7 @@ async fn edit_tempo_map(
     /// Such as [{"bpm": 120}, {"bar": 17, "bpm": 90, "time_signature": "3/4"}].
     changes: Vec<TempoEntry>,
 ) -> Result<Value> {
-    if !(1..=MAX_TEMPO_CHANGES).contains(&changes.len()) {
-        return Err(ToolError::invalid(format!("Give 1 to {MAX_TEMPO_CHANGES} entries in `changes`.")));
-    }
+    check_count("changes", changes.len(), MAX_TEMPO_CHANGES)?;
     let project = reaper.project();
     let mut map = project.tempo_map().await?;
     for (index, change) in changes.iter().enumerate() {

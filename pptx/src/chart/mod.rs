@@ -5,7 +5,7 @@ mod workbook;
 
 use std::collections::HashSet;
 
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, check_count};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ pub enum Kind {
 pub struct Series {
     /// Its name in the legend.
     pub name: String,
-    /// One for each category.
+    /// One for each category; null leaves a gap.
     pub values: Vec<Option<f64>>,
 }
 
@@ -154,10 +154,10 @@ impl Chart {
 
     fn check(&self, type_name: &str) -> Result<()> {
         let (points, series) = (self.categories.len(), self.series.len());
-        if !(1..=MAX_POINTS).contains(&points) || !(1..=MAX_SERIES).contains(&series) || points * series > MAX_VALUES {
-            return Err(ToolError::invalid(format!(
-                "A chart has 1 to {MAX_SERIES} series, 1 to {MAX_POINTS} categories and at most {MAX_VALUES} values."
-            )));
+        check_count("categories", points, MAX_POINTS)?;
+        check_count("series", series, MAX_SERIES)?;
+        if points * series > MAX_VALUES {
+            return Err(ToolError::limit(format!("A chart may have {MAX_VALUES} values. Split it in two.")));
         }
         if let Some(odd) = self.series.iter().find(|own| own.values.len() != points) {
             return Err(ToolError::invalid(format!(

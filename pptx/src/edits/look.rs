@@ -33,7 +33,7 @@ enum Bullets {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub(super) struct Look {
-    /// #RRGGBB, a theme colour (accent1 to accent6, tx1, tx2, bg1, bg2), or none.
+    /// A colour: #RRGGBB, one of the theme's (accent1 to accent6, tx1, tx2, bg1, bg2), or none.
     fill: Option<String>,
     /// Likewise.
     line_color: Option<String>,

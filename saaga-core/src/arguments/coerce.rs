@@ -45,7 +45,10 @@ impl Schema {
             (Kind::Choice(choices), value) => choose(choices, &value).ok_or_else(|| self.mismatch(&value, place))?,
             (Kind::List(item), Value::Array(items)) => {
                 self.check_length(items.len(), "items", place)?;
-                let coerce = |(index, value)| item.coerce(value, Place::Index(&place, index));
+                let coerce = |(index, value)| match value {
+                    Value::Null if item.nullable => Ok(value),
+                    value => item.coerce(value, Place::Index(&place, index)),
+                };
                 items.into_iter().enumerate().map(coerce).collect::<Result<_>>()?
             }
             (Kind::Struct(fields), Value::Object(object)) => coerce_fields(fields, object, place)?.into(),
@@ -135,7 +138,8 @@ pub(super) fn coerce_fields(fields: &[Field], mut given: Object, place: Place<'_
     let mut coerced = Object::new();
     for Field { name, schema, required } in fields {
         let place = Place::Key(&place, name);
-        match given.swap_remove(name).filter(|value| !value.is_null()).or_else(|| schema.default.clone()) {
+        let default = || schema.default.clone().filter(|_| !schema.nullable);
+        match given.swap_remove(name).filter(|value| !value.is_null()).or_else(default) {
             Some(value) => {
                 coerced.insert(name.clone(), schema.coerce(value, place)?);
             }

@@ -9,4 +9,4 @@ use schema::Field;
 pub(crate) use schema::{Kind, Schema};
 pub(crate) use signature::Signature;
 pub use signature::{Arguments, Parameter};
-pub use types::{FilePath, Page};
+pub use types::{FilePath, Page, check_count};

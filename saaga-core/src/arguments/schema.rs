@@ -16,6 +16,8 @@ pub(crate) struct Schema {
     /// Bounds on a number's value, a text's length or a list's length.
     pub(crate) min: Option<Number>,
     pub(crate) max: Option<Number>,
+    /// Whether the type is an `Option`. It may then be `null` in a list, and its default is listed but not filled in.
+    pub(crate) nullable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +43,7 @@ pub(crate) struct Field {
 
 impl Schema {
     pub(crate) fn of(kind: Kind) -> Self {
-        Self { kind, description: None, default: None, min: None, max: None }
+        Self { kind, description: None, default: None, min: None, max: None, nullable: false }
     }
 
     /// Reads what schemars made of a Rust type.
@@ -49,9 +51,10 @@ impl Schema {
         let Value::Object(mut node) = json else {
             return Err(unsupported("a value of any type"));
         };
+        let nullable = node.get("type").and_then(Value::as_array).is_some_and(|names| names.contains(&"null".into()));
         let mut schema = match node.swap_remove("anyOf") {
-            Some(Value::Array(options)) => Self::from_optional(options)?,
-            _ => Self::of(Kind::from_schemars(&mut node)?),
+            Some(Value::Array(options)) => Self { nullable: true, ..Self::from_optional(options)? },
+            _ => Self { nullable, ..Self::of(Kind::from_schemars(&mut node)?) },
         };
         if let Some(Value::String(description)) = node.swap_remove("description") {
             schema.description = Some(description.replace('\n', " "));

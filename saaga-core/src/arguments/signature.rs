@@ -68,7 +68,7 @@ impl Parameter {
         match (self.presence, &mut schema.kind) {
             (Presence::Flattened, Kind::Struct(fields)) => return Ok(std::mem::take(fields)),
             (Presence::Flattened, _) => return Err(ToolError::internal("only a struct can be flattened")),
-            (Presence::Default(default), _) => schema.default = Some(default()),
+            (Presence::Default(default), _) => (schema.default, schema.nullable) = (Some(default()), false),
             (Presence::Required | Presence::Optional, _) => {}
         }
         schema.description = Some(self.description.to_owned());

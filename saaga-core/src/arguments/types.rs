@@ -9,6 +9,7 @@ use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::schema::FILE_FORMAT;
+use crate::{Result, ToolError};
 
 /// A path as the caller wrote it. Calls that name the same file run in order of arrival. Pass it
 /// through the [`PathGuard`](crate::PathGuard) before use.
@@ -78,6 +79,15 @@ impl Page {
     /// The entries on this page.
     pub fn of<T>(self, entries: impl IntoIterator<Item = T>) -> Vec<T> {
         entries.into_iter().skip(self.offset).take(self.limit.unwrap_or(usize::MAX)).collect()
+    }
+}
+
+/// Refuses a list argument that is empty or has over `most` entries.
+pub fn check_count(name: &str, count: usize, most: usize) -> Result<()> {
+    match count {
+        0 => Err(ToolError::invalid(format!("Give at least one entry in `{name}`."))),
+        _ if count > most => Err(ToolError::limit(format!("`{name}` has {count} entries; the limit is {most}."))),
+        _ => Ok(()),
     }
 }
 

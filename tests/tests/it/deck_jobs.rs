@@ -76,6 +76,15 @@ fn a_deck_from_nothing() {
 }
 
 #[test]
+fn a_gap_in_a_chart_comes_back_as_it_went() {
+    let (sandbox, series) = (Sandbox::new(), json!([{"name": "Sales", "values": [1.0, null, 3.0]}]));
+    let slides = json!([{"chart": {"categories": ["a", "b", "c"], "series": series}}]);
+    sandbox.run(json!([step("create_presentation", json!({"output_path": "gap.pptx", "slides": slides}))]), &[]);
+    let shapes = slide(&sandbox, "gap.pptx", 1)["shapes"].take();
+    assert_eq!(shapes.as_array().unwrap().last().unwrap()["chart"]["series"], series);
+}
+
+#[test]
 fn a_rebrand_leaves_the_old_name_nowhere() {
     let sandbox = prepared();
     sandbox.run(json!([step("copy_slides", json!({"pptx_path": "review.pptx", "source_path": "products.pptx"}))]), &[]);

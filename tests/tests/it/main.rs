@@ -5,6 +5,7 @@
 mod catalogue;
 mod clients;
 mod command_line;
+mod damaged_projects;
 mod deck_corpus;
 mod deck_jobs;
 mod deck_safety;
@@ -14,8 +15,10 @@ mod examples;
 mod fixtures;
 mod guidance;
 mod hosts;
+mod limits;
 mod live;
 mod logs;
+mod ordering;
 mod predecessors;
 mod protocol;
 mod random_edits;

@@ -91,6 +91,19 @@ proptest! {
         prop_assert_eq!(&midi::read_events(reread[0].as_block().unwrap()), &events);
         prop_assert_eq!(midi::unpack(&midi::pack(&events).unwrap()), Some(events));
     }
+
+    #[test]
+    fn a_damaged_buffer_is_refused_or_read_in_full(
+        events in prop::collection::vec(event(), 1..12),
+        damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut buffer = midi::pack(&midi::merge(Vec::new(), events)).unwrap();
+        damage.into_iter().for_each(|(index, byte)| *index.get_mut(&mut buffer) = byte);
+        if let Some(read) = midi::unpack(&buffer) {
+            prop_assert!(midi::notes(&read).len() <= read.len());
+            prop_assert_eq!(midi::pack(&read).map(|packed| packed.len()), Some(buffer.len()));
+        }
+    }
 }
 
 #[test]
