@@ -31,7 +31,9 @@ def all_text(path: Path) -> list[str]:
 def run(bench: Bench) -> None:
     deck, slides = bench.folder / "large.pptx", []
     for number in range(SLIDES):
-        Image.frombytes("RGB", (410, 410), random.Random(number).randbytes(3 * 410 * 410)).save(bench.folder / f"{number}.png")
+        Image.frombytes("RGB", (410, 410), random.Random(number).randbytes(3 * 410 * 410)).save(
+            bench.folder / f"{number}.png"
+        )
         bullets = [f"Point {index} of slide {number}" for index in range(6)]
         slides.append({"title": f"Slide {number}", "bullets": bullets, "picture": f"{number}.png", "notes": "Notes"})
     with bench.serve() as saaga:

@@ -1,5 +1,6 @@
 //! Pictures of slides, drawn by the `betteroffice-pptx` crates.
 
+mod arrowheads;
 mod fonts;
 
 use std::io::Cursor;
@@ -58,7 +59,9 @@ impl Renderer {
 
     /// Draws a slide this many pixels wide.
     pub fn draw(&self, number: usize, width: u32) -> Result<Drawn> {
-        let list = self.lay_out(number)?;
+        let mut list = self.lay_out(number)?;
+        let with_ends = |shape| [arrowheads::of(&shape), Some(shape)];
+        list.primitives = list.primitives.into_iter().flat_map(with_ends).flatten().collect();
         let images: AssetMap<'_> =
             self.presentation.media().iter().map(|part| (part.part_path.as_str(), part.bytes.as_slice())).collect();
         let resources =
