@@ -1,4 +1,4 @@
-"""Live mode on the stand-in, whose tick is 33 ms like REAPER's. A call that is answered in the tick that picks it up
+"""Live mode on the stand-in, whose tick is 32 ms like REAPER's. A call that is answered in the tick that picks it up
 takes half a tick on average, and at most one and its own work. Each figure is a median of 31 calls at random moments.
 """
 
@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from benchmarks.harness import Bench, median_ms
 
-TICK_MS = 1000 / 30
+TICK_MS = 32
 
 
 def at_random_moments(work: Callable[[], object]) -> float:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-SHARED = REPOSITORY.parent / "shared"
 
 
 def median_ms(work: Callable[[], object], runs: int = 5) -> float:
@@ -122,10 +121,6 @@ class Bench:
             f"| {job} | {figure(ours)} {unit} | {peer} | {figure(theirs)} {unit} | {figure(ratio)} | {target} |",
             flush=True,
         )
-
-    def report(self, job: str, ours: float, *, unit: str = "ms") -> None:
-        """Prints a row for a figure that has no peer."""
-        print(f"| {job} | {figure(ours)} {unit} | | | | |", flush=True)
 
 
 def figure(value: float) -> str:

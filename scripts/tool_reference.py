@@ -84,13 +84,14 @@ def index(toolsets: dict[str, list[Json]], essentials: set[str]) -> str:
     blocks = [
         NOTICE,
         "# Tool reference",
-        f"saaga has {len(tools)} tools, and [three more](compact.md) under `--compact`. "
+        f"saaga has {len(tools)} tools, and [three more](compact.md) under `--compact`.",
         "`saaga tools NAME` prints the same facts in a terminal.",
         "\n".join(table),
         "## Essentials",
         f"`--toolsets essentials` offers these {len(essentials)}:",
         " · ".join(link(tool) for tool in tools if tool["name"] in essentials),
         "## What a backend cannot do",
+        "Every REAPER tool works in a running REAPER and on the embedded engine, with these differences:",
         "\n".join(caveats),
     ]
     return "\n\n".join(blocks) + "\n"

@@ -23,7 +23,10 @@ fn outline(end: &StrokeEnd, mut points: impl Iterator<Item = Point>) -> Option<V
     let (sin, cos) = (tip.1 - before.1).atan2(tip.0 - before.0).sin_cos();
     // Along and across the line, in the end's own length and width.
     let corners: Vec<Point> = match end.kind.as_str() {
-        "oval" => (0..16).map(|step| (f64::from(step) * 22.5).to_radians().sin_cos()).map(|(a, b)| (a / 2.0, b / 2.0)).collect(),
+        "oval" => (0..16)
+            .map(|step| (f64::from(step) * 22.5).to_radians().sin_cos())
+            .map(|(a, b)| (a / 2.0, b / 2.0))
+            .collect(),
         "diamond" => vec![(0.5, 0.0), (0.0, 0.5), (-0.5, 0.0), (0.0, -0.5)],
         "triangle" => vec![(0.0, 0.0), (-1.0, 0.5), (-1.0, -0.5)],
         _ => vec![(0.0, 0.0), (-1.0, 0.5), (-0.6, 0.0), (-1.0, -0.5)],

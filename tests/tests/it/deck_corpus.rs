@@ -69,7 +69,7 @@ fn every_deck_is_read_and_every_slide_drawn() {
         let text = read.to_string();
         match name {
             "sdk-of16-01.pptx" => assert!(text.contains("CHART (3)"), "{text}"),
-            "sdk-smartart-orgchart1-animation-fly-in.pptx" => assert!(text.contains("IGX_GRAPHIC")),
+            "sdk-smartart-orgchart1-animation-fly-in.pptx" => assert!(text.contains("Mid-Left\\nMid-Right"), "{text}"),
             "sdk-typical.pptx" => assert!(text.contains("NULL, which the deck lacks")),
             _ => {}
         }
