@@ -61,7 +61,7 @@ impl<'r> Controls<'r> {
         if self.kind == Some(Kind::Eq) { self.names.len().saturating_sub(HOST_PARAMETERS) / 3 } else { 0 }
     }
 
-    /// By its whole name, else by a part of it that only one has, else by its index.
+    /// By its whole name, else by its index, alone or after a `#`, else by a part of a name that only one has.
     pub(crate) fn find(&self, wanted: &str) -> Result<FxParameter<'r>> {
         let (wanted_key, keys): (_, Vec<_>) = (key(wanted), self.names.iter().map(|name| key(name)).collect());
         let of_band =
@@ -71,7 +71,8 @@ impl<'r> Controls<'r> {
                     .position(|words| words.contains(&field.as_str()));
                 Some(3 * band + field?)
             });
-        let exact = of_band.or(keys.iter().position(|own| *own == wanted_key)).or(wanted.trim().parse().ok());
+        let numbered = || wanted.rsplit('#').next()?.trim().parse().ok();
+        let exact = of_band.or(keys.iter().position(|own| *own == wanted_key)).or_else(numbered);
         let partial: Vec<_> =
             (0..keys.len()).filter(|index| !wanted_key.is_empty() && keys[*index].contains(&wanted_key)).collect();
         let index = exact.or(partial.first().copied().filter(|_| partial.len() == 1));
@@ -133,7 +134,7 @@ async fn describe(fx: Fx<'_>, page: Page) -> Result<Value> {
     let mut params = Object::new();
     for ParameterState { param_index, name, display, .. } in states {
         // A name that an earlier parameter has leads to that one.
-        params.insert(if params.contains_key(&name) { param_index.to_string() } else { name }, display.into());
+        params.insert(if params.contains_key(&name) { format!("{name} #{param_index}") } else { name }, display.into());
     }
     params.extend(settings);
     (entry["param_count"], entry["params"]) = (controls.names.len().into(), params.into());
@@ -158,7 +159,8 @@ async fn get_fx_chain(
 
 /// Set a plug-in's parameters by name, to values as its window shows them: {"Threshold": "-18 dB", "Ratio": "4:1"}.
 /// ReaEQ takes "Band 1 freq", "Band 1 gain", "Band 1 bw", "Band 1 type" and "Band 1 enabled" for bands 1 to 5 (low
-/// shelf, two peaks, high shelf, high pass). ReaSamplOmatic5000 also takes "File". Live, it works on any plug-in.
+/// shelf, two peaks, high shelf, high pass). ReaSamplOmatic5000 also takes "File", and "Mode": "note" to play it as an
+/// instrument, at its own pitch on A4. Live, it works on any plug-in.
 #[tool(write)]
 async fn set_fx_params(
     reaper: &Reaper,

@@ -89,9 +89,13 @@ impl Runner {
         block_on(async {
             let count = steps.len();
             for (number, step) in (1..).zip(steps) {
-                match call(&step.tool, step.arguments.unwrap_or_default()).await {
+                let arguments = step.arguments.unwrap_or_default();
+                let is_saved_by_the_tool = self.pictures.is_none() && arguments.contains_key("output_path");
+                match call(&step.tool, arguments).await {
                     Ok(output) => {
-                        if let Output::Picture { images, .. } = &output {
+                        if let Output::Picture { images, .. } = &output
+                            && !is_saved_by_the_tool
+                        {
                             self.keep_pictures(&format!("{number}-{}", step.tool), images)?;
                         }
                         print(&output.into_value())?;

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
-use saaga_core::Object;
+use saaga_core::{Object, Tool};
 use serde_json::Value;
 
-use crate::compact::{Description, summary};
+use crate::compact::{Description, rank, summary};
 use crate::options::Options;
 use crate::toolbox::Toolbox;
 
+const SUGGESTIONS: usize = 5;
+
 #[derive(Args)]
 pub(crate) struct Tools {
-    /// Show this tool with its parameters
+    /// Show this tool with its parameters; other words, such as "duck the bass", suggest tools
     name: Option<String>,
     /// Print JSON, with the schemas
     #[arg(long)]
@@ -26,7 +28,14 @@ impl Tools {
     pub(crate) fn run(self, options: &Options, out: &mut impl Write) -> Result<ExitCode> {
         let toolbox = Toolbox::new(options)?;
         let all = || toolbox.listed().map(Description::of).collect::<Result<Vec<_>, _>>();
-        let one = |name| Description::of(toolbox.registry.find(name)?);
+        let one = |name: &str| {
+            let found = toolbox.registry.find(name).map_err(|error| {
+                let related = rank(toolbox.listed().map(Tool::spec), name);
+                let related: Vec<_> = related.iter().take(SUGGESTIONS).map(|spec| spec.name).collect();
+                if related.is_empty() { anyhow!(error) } else { anyhow!("{error} Related: {}.", related.join(", ")) }
+            });
+            anyhow::Ok(Description::of(found?)?)
+        };
         match (&self.name, self.json) {
             (None, false) => write_list(&all()?, out)?,
             (None, true) => writeln!(out, "{}", serde_json::to_string_pretty(&all()?)?)?,

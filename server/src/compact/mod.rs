@@ -6,6 +6,8 @@ use saaga_core::{Access, Call, Object, Output, Result, Tool, ToolError, ranged, 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub(crate) use self::search::rank;
+
 pub(crate) const TOOLS: [&str; 3] = ["call_tool", "describe_tool", "find_tools"];
 
 ranged! {
@@ -64,7 +66,7 @@ async fn find_tools(
     limit: MatchLimit,
 ) -> Result<Value> {
     let specs = call.registry().tools().map(|tool| tool.spec).filter(|spec| !TOOLS.contains(&spec.name));
-    let matches = search::rank(specs, &query);
+    let matches = rank(specs, &query);
     if matches.is_empty() {
         return Err(ToolError::not_found("No tool matches. Name the thing to change, such as track, note or slide."));
     }

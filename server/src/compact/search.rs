@@ -45,7 +45,7 @@ impl Entry {
 }
 
 /// The tools that share a word with `query`, best first.
-pub(super) fn rank(specs: impl Iterator<Item = &'static ToolSpec>, query: &str) -> Vec<&'static ToolSpec> {
+pub(crate) fn rank(specs: impl Iterator<Item = &'static ToolSpec>, query: &str) -> Vec<&'static ToolSpec> {
     let entries: Vec<_> = specs.map(Entry::new).collect();
     let wanted = with_synonyms(stems(query).take(MAX_QUERY_WORDS).collect());
     let rarities: Vec<_> = wanted.iter().map(|stem| (stem, rarity(stem, &entries))).collect();

@@ -17,6 +17,7 @@ fn edits_a_real_project(interpreter: &str, script: &str) {
         step("save_project", json!({})),
         step("get_track_name", json!({"track_index": 99})),
         step("inspect_project_file", json!({"kwargs_list": [{"path": PROJECT}, {"path": "absent.rpp"}]})),
+        step("draw_project", json!({})),
     ]);
     let mut command = sandbox.program(interpreter);
     let seen =
@@ -28,6 +29,9 @@ fn edits_a_real_project(interpreter: &str, script: &str) {
     assert!(result(3)["isError"] == true && result(3)["content"][0]["text"].as_str().unwrap().contains("No track 99"));
     assert_eq!(result(4)["structuredContent"]["failed"], 1);
     assert_eq!(seen["calls"][4]["progress"].as_array().unwrap().first().and_then(Value::as_f64), Some(1.0));
+    let picture = result(5)["content"].as_array().unwrap().iter().find(|block| block["type"] == "image").unwrap();
+    // A PNG file's signature, in Base64.
+    assert!(picture["mimeType"] == "image/png" && picture["data"].as_str().unwrap().starts_with("iVBORw0KGg"));
     assert!(String::from_utf8(sandbox.read(PROJECT)).unwrap().contains("NAME \"Chœur d'été\""));
     assert_eq!(sandbox.cli(&["logs", "--json"]).json().as_array().unwrap().len(), steps.as_array().unwrap().len());
 }

@@ -32,6 +32,7 @@ fn tools_lists_by_category_and_shows_one() {
     assert!(one.contains("index (integer; required)") && one.contains("use_defaults (boolean; default true)"), "{one}");
     assert_eq!(sandbox.cli(&["tools", "insert_track", "--json"]).json()["input_schema"]["required"], json!(["index"]));
     assert_cannot_start(sandbox.cli(&["tools", "insert_trak"]), "insert_track");
+    assert_cannot_start(sandbox.cli(&["tools", "duck the bass"]), "Related: create_sidechain");
 }
 
 #[test]

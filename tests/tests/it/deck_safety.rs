@@ -100,15 +100,17 @@ fn what_is_no_deck_or_lies_outside_is_refused_with_its_cause() {
         sandbox.write(name, bytes);
         refuses(name, "out.pptx", cause);
     }
-    let mut ways_out = vec![format!("../{}/deck.pptx", outside.root().file_name().unwrap().display())];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(outside.root(), sandbox.path("link")).unwrap();
-        ways_out.push("link/deck.pptx".into());
-    }
-    for way in ways_out {
-        refuses(&way, "out.pptx", "outside the workspace");
-        refuses("deck.pptx", &way, "outside the workspace");
+    std::os::unix::fs::symlink(outside.root(), sandbox.path("link")).unwrap();
+    let ways_out = [
+        (format!("../{}/deck.pptx", outside.root().file_name().unwrap().display()), "\"..\""),
+        (outside.path("deck.pptx").display().to_string(), "outside the workspace"),
+        #[cfg(unix)]
+        ("link/deck.pptx".into(), "outside the workspace"),
+    ];
+    for (way, cause) in ways_out {
+        refuses(&way, "out.pptx", cause);
+        refuses("deck.pptx", &way, cause);
     }
     assert!(!sandbox.path("out.pptx").exists());
 }

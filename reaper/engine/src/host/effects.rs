@@ -103,7 +103,11 @@ impl Effects for Engine {
         }
         let stock = Kind::ALL.map(Kind::name).join(", ");
         let kind = Kind::named(&name).filter(|_| !input_chain);
-        let kind = kind.ok_or_else(|| live_only(format_args!("add \"{name:.80}\": it has only {stock}")))?;
+        let kind = kind.ok_or_else(|| {
+            ToolError::unsupported(format!(
+                "The embedded engine cannot add \"{name:.80}\". Name one of {stock}, or use a running REAPER (select_backend live)."
+            ))
+        })?;
         fx_chain::insert(self.chain_mut(track)?, count, fx_chain::new_slot(Stock::new(kind).to_block()));
         Ok(integer(count))
     }
