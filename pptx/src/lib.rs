@@ -28,3 +28,4 @@ pub mod xml;
 pub use deck::{Deck, Slide};
 pub use layout::{Layout, Placeholder};
 pub use sections::Section;
+pub use slides::MAX_SLIDES;

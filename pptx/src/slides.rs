@@ -10,7 +10,8 @@ use crate::xml::{Element, fragment};
 use crate::{Deck, Layout, Slide, shape};
 
 const SLIDE_IDS: std::ops::RangeInclusive<u32> = 256..=i32::MAX as u32;
-const MAX_SLIDES: usize = 10_000;
+/// The most slides that an edit may leave in a deck.
+pub const MAX_SLIDES: usize = 10_000;
 const NUMBER_FIELD: &str =
     r#"<a:p><a:fld id="{7E1A3C52-6B0D-4F47-9A35-2C8D51E40B19}" type="slidenum"><a:t/></a:fld></a:p>"#;
 

@@ -22,7 +22,7 @@ fn total<'a>(elements: impl Iterator<Item = &'a Element>, name: &str) -> i64 {
     elements.filter_map(|own| own.number::<i32>(name)).map(i64::from).sum()
 }
 
-fn scale_to<'a>(elements: Vec<&'a mut Element>, name: &str, wanted: i64) {
+fn scale_to(elements: Vec<&mut Element>, name: &str, wanted: i64) {
     let ratio = wanted as f64 / total(elements.iter().map(|own| &**own), name).max(1) as f64;
     elements.into_iter().for_each(|own| own.set(name, (own.number::<f64>(name).unwrap_or(0.0) * ratio).round() as i64));
 }
@@ -172,13 +172,7 @@ impl Deck {
             grid,
             Element::new("a:tr").with("h", height).with_children((0..columns).map(cell).collect::<Result<Vec<_>>>()?),
         ]);
-        let dialect = self.package.dialect();
-        let mut style = fragment(STYLE)?.with("styleId", STYLE_ID);
-        style
-            .select_mut(&|own| own.is("a:alpha"))
-            .into_iter()
-            .for_each(|own| own.set("val", dialect.percentage(own.fraction("val").unwrap_or(1.0))));
-        self.add_table_style(style)?;
+        self.add_table_style(fragment(STYLE)?.with("styleId", STYLE_ID))?;
         let mut shape = self.graphic_frame("table", "Table", table, Frame { height, ..room });
         fill(&mut shape, rows).map(|()| shape)
     }

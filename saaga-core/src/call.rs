@@ -62,11 +62,6 @@ impl Call {
         lock(&self.identity.faults).clone()
     }
 
-    /// Whether another tool made this call, with [`dispatch`](Self::dispatch).
-    pub fn is_nested(&self) -> bool {
-        self.caller.depth > 0
-    }
-
     /// The tools that this server offers.
     pub fn registry(&self) -> &Registry {
         &self.identity.registry

@@ -17,7 +17,8 @@ def leaves(shapes: Any) -> Iterator[Any]:
 
 def read_chart(chart: Any) -> dict[str, list[list[object]]]:
     """Each series' name and values: as cached, and in the cells that it names."""
-    part = chart.part.chart_workbook.xlsx_part
+    is_linked = any(link.is_external for link in chart.part.rels.values())
+    part = None if is_linked else chart.part.chart_workbook.xlsx_part
     book = openpyxl.load_workbook(io.BytesIO(part.blob)) if part and part.partname.endswith(".xlsx") else None
 
     def cells(formula: str) -> list[object]:
@@ -38,6 +39,7 @@ def read_chart(chart: Any) -> dict[str, list[list[object]]]:
 def read_slide(slide: Any) -> dict[str, object]:
     shapes = list(leaves(slide.shapes))
     tables = [shape.table for shape in shapes if getattr(shape, "has_table", False)]
+    pictures = slide.element.xpath(".//p:pic/p:blipFill/a:blip/@r:embed")
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
     return {
         "layout": slide.slide_layout.name,
@@ -46,7 +48,7 @@ def read_slide(slide: Any) -> dict[str, object]:
         "texts": [shape.text_frame.text for shape in shapes if shape.has_text_frame],
         "tables": [[[cell.text for cell in row.cells] for row in table.rows] for table in tables],
         "charts": [read_chart(shape.chart) for shape in shapes if getattr(shape, "has_chart", False)],
-        "images": [len(shape.image.blob) for shape in shapes if shape.element.xpath("p:blipFill/a:blip/@r:embed")],
+        "images": [len(slide.part.related_part(link).blob) for link in pictures if link in slide.part.rels],
     }
 
 

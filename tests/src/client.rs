@@ -122,6 +122,19 @@ impl Client {
         Some(self.reply(id))
     }
 
+    /// Calls a tool whose honest work may take long, such as a render of hours. It is then cancelled, and must stop.
+    #[track_caller]
+    pub fn call_or_cancel(&mut self, tool: &str, arguments: Value) -> Option<Reply> {
+        let id = self.send_call(tool, arguments);
+        let reply = self.reply_within(id, Duration::from_secs(3));
+        if reply.is_none() {
+            self.notify("notifications/cancelled", json!({"requestId": id}));
+            let next = self.send_call("get_track_count", json!({}));
+            assert!(self.reply_within(next, Duration::from_secs(120)).is_some(), "{tool} did not stop when cancelled");
+        }
+        reply
+    }
+
     /// Waits for a whole JSON-RPC response, which may be an error.
     #[track_caller]
     pub fn response(&mut self, id: u64) -> Value {

@@ -78,7 +78,10 @@ impl TakeAudio {
                 .whole("Glue the item in REAPER first")?;
             let (mut windows, mut done) = (vec![[(0.0_f32, 0.0_f32); 2]; count], 0);
             let windows_a_frame = rate / f64::from(sample_rate);
-            let watch = |_| if self.call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) };
+            let watch = |done: f64| {
+                self.call.progress(100.0 * done, 100.0, "Reading the audio");
+                if self.call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) }
+            };
             for_each_block(&mut mix, &watch, |block| {
                 for (side, plane) in block.iter().enumerate() {
                     for (frame, sample) in (done..).zip(plane) {

@@ -76,6 +76,9 @@ async fn create_presentation(
     #[default(false)]
     overwrite: bool,
 ) -> Result<Value> {
+    if let Some(slides) = slides.as_ref().filter(|slides| !slides.is_empty()) {
+        saaga_core::check_count("slides", slides.len(), pptx::MAX_SLIDES)?;
+    }
     let create = move |decks: &Decks| {
         let path = decks.guard.new_output(&output_path, &decks.kind(), overwrite)?;
         let mut deck = template_path.map_or_else(Deck::blank, |template| decks.open(&template)?.1.emptied())?;

@@ -166,7 +166,8 @@ async fn arrange_slides(
         let (kept, count): (HashSet<_>, _) = (order.iter().collect(), deck.slides().len());
         deck.reorder(&order)?;
         if delete_others {
-            deck.delete_slides(&deck.slides()[kept.len()..].to_vec())?;
+            let left_out = deck.slides()[kept.len()..].to_vec();
+            deck.delete_slides(&left_out)?;
             deck.drop_empty_sections()?;
         }
         if let Some(sections) = sections {

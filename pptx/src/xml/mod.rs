@@ -102,13 +102,6 @@ impl Element {
         self.get(name).map(|value| matches!(value.trim(), "1" | "true"))
     }
 
-    /// A percentage as a fraction of one, whether written `50000` or `50%`.
-    pub fn fraction(&self, name: &str) -> Option<f64> {
-        let value = self.get(name)?;
-        let (digits, whole) = value.strip_suffix('%').map_or((value, 100_000.0), |digits| (digits, 100.0));
-        digits.parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number / whole)
-    }
-
     /// Sets an attribute.
     pub fn set(&mut self, name: &str, value: impl ToString) {
         match self.attributes.iter_mut().find(|(key, _)| key == name) {

@@ -79,10 +79,4 @@ impl Dialect {
     pub fn graphic_uri(self, kind: &str) -> String {
         format!("{}{kind}", self.namespace("a").unwrap_or_default().trim_end_matches("main"))
     }
-
-    /// A fraction of one, written as this dialect writes percentages.
-    pub fn percentage(self, fraction: f64) -> String {
-        let thousandths = (fraction * 100_000.0).round();
-        if self == Self::Strict { format!("{}%", thousandths / 1000.0) } else { format!("{}", thousandths as i64) }
-    }
 }

@@ -95,11 +95,6 @@ impl<'a> Slot<'a> {
         field.read(self.line(field.key()))
     }
 
-    /// Whether the plug-in is neither bypassed nor offline.
-    pub fn is_running(&self) -> bool {
-        self.get(BYPASSED) == 0.0 && self.get(OFFLINE) == 0.0
-    }
-
     /// The plug-in's own name, such as `VST: ReaEQ (Cockos)` or `JS: utility/volume`.
     pub fn plugin_name(&self) -> Cow<'a, str> {
         let name = self.plugin.head().text(1).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use saaga_core::{Object, Tool};
+use saaga_core::Object;
 use serde_json::Value;
 
 use crate::compact::{Description, rank, summary};
@@ -30,7 +30,7 @@ impl Tools {
         let all = || toolbox.listed().map(Description::of).collect::<Result<Vec<_>, _>>();
         let one = |name: &str| {
             let found = toolbox.registry.find(name).map_err(|error| {
-                let related = rank(toolbox.listed().map(Tool::spec), name);
+                let related = rank(toolbox.listed().map(|tool| tool.spec), name);
                 let related: Vec<_> = related.iter().take(SUGGESTIONS).map(|spec| spec.name).collect();
                 if related.is_empty() { anyhow!(error) } else { anyhow!("{error} Related: {}.", related.join(", ")) }
             });

@@ -150,7 +150,7 @@ fn a_project_made_from_nothing_has_only_lines_that_reaper_writes_in_its_order() 
             !real[block].contains(&(first.clone(), later.clone()))
                 && (first == later || real[block].contains(&(later.clone(), first.clone())))
         };
-        assert_eq!(Vec::from_iter(pairs.iter().filter(is_wrong)), [&Default::default(); 0], "{block}");
+        assert_eq!(pairs.iter().find(is_wrong), None, "{block}");
     }
 }
 

@@ -29,7 +29,9 @@ fn may_use(user: &str, used: &str) -> bool {
     let family = |name: &'_ str| name.split('-').next().unwrap().to_owned();
     match (user, used) {
         (_, "saaga" | "saaga-tests" | "reaper-standin") => false,
-        ("saaga" | "saaga-tests", _) | ("reaper-scenarios", "saaga-decorators") => true,
+        ("saaga" | "saaga-tests", _) => true,
+        // The one runs the chain, and the other reads the log for health_check.
+        ("reaper-scenarios" | "tools-pptx", "saaga-decorators") => true,
         (_, "saaga-decorators") => false,
         ("reaper-standin", _) => family(used) != "tools",
         // Tools reach a backend only through reaper-api.

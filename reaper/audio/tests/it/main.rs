@@ -1,5 +1,7 @@
 //! Tests of reaper-audio through its public interface.
 
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 mod decoding;
 mod delivering;
 mod measuring;

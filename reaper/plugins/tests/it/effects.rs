@@ -64,8 +64,8 @@ fn a_parameter_change_applies_from_the_next_block() {
 
 #[test]
 fn the_compressor_follows_its_curve() {
-    let cases: [(&[(&str, f64)], f64, f64); 6] = [
-        (&[], -30.0, -30.0),
+    let cases = [
+        (&[][..], -30.0, -30.0),
         (&[], -8.0, -17.0),
         (&[("Knee", 8.0)], -20.0, -20.75),
         (&[("Auto Make Up Gain", 1.0)], -30.0, -22.5),

@@ -14,7 +14,8 @@ fn chain() -> Block {
 fn slots_have_their_names_states_and_envelopes() {
     let chain = chain();
     let slots = fx_chain::slots(&chain);
-    let seen: Vec<_> = slots.iter().map(|slot| (slot.name().into_owned(), slot.is_running())).collect();
+    let seen: Vec<_> =
+        slots.iter().map(|slot| (slot.name().into_owned(), slot.get(fx_chain::BYPASSED) == 0.0)).collect();
     assert_eq!(seen, [("My name".into(), false), ("JS: a/b".into(), true)]);
     let automated: Vec<_> = slots[1].envelopes().map(|(target, _)| target).collect();
     assert_eq!(automated, [Automated::Parameter(0), Automated::Wet]);

@@ -7,7 +7,6 @@ mod generate;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, fs, panic, thread};
 
 use fastrand::Rng;
@@ -17,8 +16,6 @@ use serde_json::{Value, json};
 pub(crate) use self::generate::Generator;
 use crate::fixtures;
 
-/// Honest work may take longer, such as a render of hours. It is then cancelled, and must stop.
-const TIME_FOR_A_CALL: Duration = Duration::from_secs(3);
 const SERVER_OPTIONS: [&str; 8] =
     ["--project", "song.rpp", "--workspace", ".", "--backend", "embedded", "--log-level", "off"];
 /// Four GiB of address space, so that a runaway allocation ends the server and not the machine.
@@ -63,12 +60,7 @@ impl Trial {
 
     /// The error object, if the call was refused.
     fn refusal(&mut self, tool: &str, arguments: Value) -> Option<Value> {
-        let id = self.saaga.send_call(tool, arguments);
-        let Some(reply) = self.saaga.reply_within(id, TIME_FOR_A_CALL) else {
-            self.saaga.notify("notifications/cancelled", json!({"requestId": id}));
-            self.saaga.call("get_track_count", json!({}));
-            return None;
-        };
+        let reply = self.saaga.call_or_cancel(tool, arguments)?;
         // A failed item of a parallel call carries its kind inside a reply that may be a success.
         if reply.text().contains(r#""ExceptionType":"Internal""#) {
             self.saaga.finish();
