@@ -179,7 +179,12 @@ impl<'r> Fx<'r> {
 
     /// Changes such a setting. REAPER may answer false after doing it, so only reading back tells.
     pub async fn set_setting(self, key: &str, value: &str) -> Result<Option<String>> {
-        self.track.reaper.TrackFX_SetNamedConfigParm(self.track.pointer, self.index, key, value).detach();
+        let set = |key, value| self.track.reaper.TrackFX_SetNamedConfigParm(self.track.pointer, self.index, key, value);
+        set(key, value).detach();
+        // A sampler loads its files only once it is told that the list is whole.
+        if key.starts_with("FILE") {
+            set("DONE", "").detach();
+        }
         self.setting(key).await
     }
 

@@ -6,6 +6,7 @@ use std::thread;
 use futures::FutureExt;
 use reaper_scenarios::{Answer, Scenario, Side, difference_between_backends};
 use saaga_tests::{Client, Sandbox};
+use serde_json::json;
 
 fn play(scenario: &Scenario, side: Side, sandbox: &Sandbox, mut saaga: Client) -> Result<Vec<Answer>, String> {
     let call = async |tool: &str, arguments| {
@@ -49,4 +50,16 @@ fn every_reaper_tool_is_in_a_scenario() {
     let mut tools = Sandbox::new().catalogue(&[]);
     tools.retain(|tool| tool["toolset"] != "pptx" && !covered.contains(tool["name"].as_str().unwrap()));
     assert_eq!(saaga_tests::names(&tools), [""; 0]);
+}
+
+#[test]
+fn a_sampler_is_told_when_its_file_list_is_whole() {
+    let sandbox = Sandbox::new();
+    reaper_scenarios::write_fixtures(sandbox.root()).unwrap();
+    let (_reaper, mut saaga) = (sandbox.standin(&[]), sandbox.serve_live());
+    saaga.ok("create_tracks", json!({"tracks": [{"fx": ["ReaSamplOmatic5000"]}]}));
+    saaga.ok("set_fx_params", json!({"track": "0", "fx": "0", "params": {"File": "tone.wav"}}));
+    let calls = sandbox.standin_calls().into_iter().map(|(_, call)| call);
+    let writes: Vec<_> = calls.filter(|call| call.contains("TrackFX_SetNamedConfigParm")).collect();
+    assert!(matches!(&writes[..], [file, done] if file.contains("FILE0") && done.contains("DONE")), "{writes:?}");
 }
