@@ -52,7 +52,7 @@ impl Copier<'_> {
             if !cut.is_empty() {
                 deck.unlink(&own, &cut, &HashSet::new())?;
                 deck.package.xml_mut(&own)?.visit_mut(&mut |element| {
-                    element.attributes.retain(|(name, id)| !(name.starts_with("r:") && cut.contains(id)));
+                    element.attributes.retain(|(name, id)| !(name.starts_with("r:") && cut.contains(id.as_str())));
                 });
             }
         }

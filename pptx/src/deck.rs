@@ -31,6 +31,8 @@ pub struct Slide {
     /// Its part, which a damaged deck may lack.
     pub part: String,
     pub(crate) link: String,
+    /// Some tools hide a slide in the slide list.
+    pub(crate) hidden_in_list: bool,
 }
 
 /// The content type of a PresentationML part, such as `slide`.
@@ -70,7 +72,8 @@ impl Deck {
         let slide = |(number, entry): (usize, &Element)| {
             let link = entry.get("r:id").unwrap_or_default();
             let part = targets.get(link).map_or_else(|| format!("for slide {number}"), |part| (*part).clone());
-            Slide { number, id: entry.number("id").unwrap_or_default(), part, link: link.into() }
+            let hidden_in_list = entry.flag("show") == Some(false);
+            Slide { number, id: entry.number("id").unwrap_or_default(), part, link: link.into(), hidden_in_list }
         };
         self.slides = (1..).zip(entries).map(slide).collect();
         Ok(())
@@ -101,11 +104,10 @@ impl Deck {
         Ok(Frame { left: 0, top: 0, width: side("cx", 9_144_000).into(), height: side("cy", 6_858_000).into() })
     }
 
-    /// Whether a slide is left out of the show. Some tools mark that in the slide list.
+    /// Whether a slide is left out of the show.
     pub fn is_hidden(&self, slide: &Slide) -> Result<bool> {
-        let root = self.root()?;
-        let entry = root.child("p:sldIdLst").and_then(|list| list.all("p:sldId").nth(slide.number - 1));
-        Ok(entry.and_then(|entry| entry.flag("show")) == Some(false)
+        // `slide` may be a copy from before an edit.
+        Ok(self.slides.get(slide.number - 1).is_some_and(|listed| listed.hidden_in_list)
             || self.package.xml(&slide.part)?.flag("show") == Some(false))
     }
 
@@ -118,6 +120,7 @@ impl Deck {
                 .for_each(|entry| entry.unset("show"));
             Ok(())
         })?;
+        self.read_slide_list()?;
         self.package.rewrite(&slide.part, |root| {
             if hidden {
                 root.set("show", 0)

@@ -1,12 +1,13 @@
 //! What a slide holds, as data and as Markdown.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use saaga_core::Result;
 use serde::Serialize;
 
 use crate::chart::ChartData;
-use crate::layout::frame_on;
+use crate::layout::{Layout, frame_on};
 use crate::package::part_name;
 use crate::shape::{Frame, Shape, shapes};
 use crate::xml::Element;
@@ -212,7 +213,23 @@ impl Deck {
 
     /// Everything on a slide. What is broken is a warning, and the rest is read.
     pub fn read_slide(&self, slide: &Slide) -> Result<SlideInfo> {
-        let (root, layout) = (self.package.xml(&slide.part)?, self.layout_of(slide)?);
+        self.slide_reader()(slide)
+    }
+
+    /// [`Self::read_slide`] for many slides, which reads each of their layouts once.
+    pub fn slide_reader(&self) -> impl FnMut(&Slide) -> Result<SlideInfo> {
+        let mut layouts = HashMap::new();
+        move |slide| {
+            let part = self.package.related(&slide.part, "slideLayout")?;
+            if let Some(new) = part.as_ref().filter(|part| !layouts.contains_key(*part)) {
+                layouts.insert(new.clone(), self.layout_at(new)?);
+            }
+            self.read_on(slide, part.and_then(|part| layouts.get(&part)))
+        }
+    }
+
+    fn read_on(&self, slide: &Slide, layout: Option<&Layout>) -> Result<SlideInfo> {
+        let root = self.package.xml(&slide.part)?;
         let links = self.package.relationships(&slide.part)?;
         let broken = links.iter().filter(|link| link.part().is_some_and(|part| !self.package.contains(part)));
         let mut warnings: Vec<_> = broken
@@ -229,7 +246,7 @@ impl Deck {
                     ..ShapeInfo::default()
                 }
             });
-            infos.push(ShapeInfo { index, frame: frame_on(layout.as_ref(), shape), ..info });
+            infos.push(ShapeInfo { index, frame: frame_on(layout, shape), ..info });
         }
         Ok(SlideInfo {
             slide_number: slide.number,
@@ -237,7 +254,7 @@ impl Deck {
             text: infos.iter().flat_map(ShapeInfo::lines).collect::<Vec<_>>().join("\n"),
             shapes: infos,
             hidden: self.is_hidden(slide)?,
-            layout_name: layout.map(|layout| layout.name).unwrap_or_default(),
+            layout_name: layout.map(|layout| layout.name.clone()).unwrap_or_default(),
             warnings,
         })
     }

@@ -43,7 +43,8 @@ impl Deck {
         let mut entries = list.take("p:sldId");
         entries.insert(position - 1, Element::new("p:sldId").with("id", id).with("r:id", &link));
         entries.into_iter().for_each(|entry| list.push(entry));
-        self.slides.insert(position - 1, Slide { number: position, id, part: part.into(), link });
+        self.slides
+            .insert(position - 1, Slide { number: position, id, part: part.into(), link, hidden_in_list: false });
         self.slides[position..].iter_mut().for_each(|later| later.number += 1);
         self.mend_sections()?;
         self.slide(position)

@@ -1,5 +1,7 @@
 //! What a tool returns.
 
+use std::any::Any;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -42,7 +44,7 @@ impl Image {
 
 impl Output {
     /// Images beside `details`, which must serialise to an object.
-    pub fn picture(details: impl Serialize, images: Vec<Image>) -> Result<Self> {
+    pub fn picture(details: impl Serialize + 'static, images: Vec<Image>) -> Result<Self> {
         match details.into_output()? {
             Self::Object(details) => Ok(Self::Picture { details, images }),
             _ => Err(ToolError::internal("The details of a picture must be a JSON object.")),
@@ -88,8 +90,10 @@ impl IntoOutput for Output {
     }
 }
 
-impl<T: Serialize> IntoOutput for T {
-    fn into_output(self) -> Result<Output> {
-        Output::from_json(serde_json::to_value(self))
+impl<T: Serialize + 'static> IntoOutput for T {
+    fn into_output(mut self) -> Result<Output> {
+        // Serialising a `Value` would copy all of it.
+        let ready = (&mut self as &mut dyn Any).downcast_mut::<Value>().map(Value::take);
+        Output::from_json(ready.map_or_else(|| serde_json::to_value(self), Ok))
     }
 }

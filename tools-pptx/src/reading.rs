@@ -35,10 +35,11 @@ async fn read_slide_content(
     let read = move |deck: &Deck, _: &_| match slide_number {
         Some(number) => Ok(json!(deck.read_slide(&deck.slide(number)?)?)),
         None => {
+            let mut read = deck.slide_reader();
             let slides = shown(deck, include_hidden)?
                 .into_iter()
-                .map(|slide| or_warning(slide, deck.read_slide(slide).map(|own| json!(own))));
-            Ok(json!({ "slides": slides.collect::<Vec<_>>() }))
+                .map(|slide| or_warning(slide, read(slide).map(|own| json!(own))));
+            Ok(Value::from_iter([("slides", Value::from_iter(slides))]))
         }
     };
     decks.read(pptx_path, read).await

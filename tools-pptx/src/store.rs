@@ -65,7 +65,8 @@ impl Service for Decks {
 
 /// The envelope of every reply.
 pub(crate) fn success(data: Value, message: impl Into<String>) -> Value {
-    json!({ "success": true, "data": data, "message": message.into() })
+    // `json!` would copy the data.
+    Value::from_iter([("success", true.into()), ("data", data), ("message", message.into().into())])
 }
 
 pub(crate) fn extension(path: &Path) -> String {

@@ -133,7 +133,7 @@ fn write_cells(sheet: &mut Element, old: Option<&Block>, new: &Block, chart: &Ch
         ];
         let style =
             models.iter().find_map(|(line, step)| cells.get(&new.cell(*line, *step))).and_then(|model| model.get("s"));
-        cell.attributes.extend(style.map(|style| ("s".to_owned(), style.to_owned())));
+        cell.attributes.extend(style.map(|style| ("s".into(), style.into())));
         cells.insert(new.cell(line, step), cell.with("r", cell_name(new.cell(line, step))));
     };
     let (lines, steps) = old.map_or((0, 0), |old| old.size);

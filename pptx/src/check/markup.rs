@@ -76,7 +76,8 @@ impl<'a> Pass<'a> {
         } else if let Some(value) = choices.next() {
             Some(("bad_value", format!("\"{value:.40}\" is no value for {name}.")))
         } else {
-            let texts = [element.text()].into_iter().chain(element.attributes.iter().map(|(_, value)| value.clone()));
+            let texts =
+                [element.text()].into_iter().chain(element.attributes.iter().map(|(_, value)| value.to_string()));
             texts
                 .into_iter()
                 .any(|text| !text.chars().all(is_legal))

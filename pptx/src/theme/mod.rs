@@ -97,7 +97,7 @@ fn placeholder(Slot(role, inches, look): &Slot, index: usize) -> Result<Element>
     };
     let mut mark = Element::new("p:ph");
     mark.attributes.extend((*role != "obj").then(|| ("type".into(), (*role).into())));
-    mark.attributes.extend((index > 0).then(|| ("idx".into(), index.to_string())));
+    mark.attributes.extend((index > 0).then(|| ("idx".into(), index.to_string().into())));
     let mut shape = shape::skeleton("sp", name);
     shape.find_mut("p:nvPr").into_iter().for_each(|own| own.push(mark.clone()));
     Frame::inches(*inches).write(&mut shape);

@@ -8,7 +8,10 @@ mod order;
 mod parse;
 mod write;
 
+use std::fmt::Display;
 use std::str::FromStr;
+
+use compact_str::{CompactString, format_compact};
 
 pub use namespace::Dialect;
 pub use order::child_rank;
@@ -26,13 +29,13 @@ pub enum Node {
     Verbatim(String),
 }
 
-/// An element with its attributes and content.
+/// An element with its attributes and content. Names and values are mostly short, so they are held inline.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Element {
     /// The name, with the usual prefix of its namespace.
-    pub name: String,
+    pub name: CompactString,
     /// Names and unescaped values, in file order, namespace declarations included.
-    pub attributes: Vec<(String, String)>,
+    pub attributes: Vec<(CompactString, CompactString)>,
     /// The content, in file order.
     pub nodes: Vec<Node>,
 }
@@ -50,11 +53,11 @@ impl Node {
 impl Element {
     /// An empty element.
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// This element with an attribute set.
-    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+    pub fn with(mut self, name: &str, value: impl Display) -> Self {
         self.set(name, value);
         self
     }
@@ -103,10 +106,10 @@ impl Element {
     }
 
     /// Sets an attribute.
-    pub fn set(&mut self, name: &str, value: impl ToString) {
+    pub fn set(&mut self, name: &str, value: impl Display) {
         match self.attributes.iter_mut().find(|(key, _)| key == name) {
-            Some((_, old)) => *old = value.to_string(),
-            None => self.attributes.push((name.to_owned(), value.to_string())),
+            Some((_, old)) => *old = format_compact!("{value}"),
+            None => self.attributes.push((name.into(), format_compact!("{value}"))),
         }
     }
 

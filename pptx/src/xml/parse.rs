@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use compact_str::{CompactString, format_compact};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 use saaga_core::{Result, ToolError};
@@ -25,7 +26,7 @@ pub fn parse(bytes: &[u8]) -> Result<Element> {
 
 /// Parses markup of our own, in which the usual prefixes need no declaration. Never format a user's text into it.
 pub fn fragment(markup: &str) -> Result<Element> {
-    let bindings = usual_prefixes().map(|prefix| (prefix.to_owned(), Some(prefix))).collect();
+    let bindings = usual_prefixes().map(|prefix| (prefix.into(), Some(prefix))).collect();
     Parser { bindings, ..Parser::default() }
         .run(&markup.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace("> <", "><"))
 }
@@ -41,10 +42,17 @@ fn past_limit(limit: usize, what: &str) -> ToolError {
 #[derive(Default)]
 struct Parser {
     /// Declared prefixes, innermost last, each with its namespace's usual prefix.
-    bindings: Vec<(String, Option<&'static str>)>,
-    /// Unfinished elements, each with the number of bindings outside it.
-    open: Vec<(Element, usize)>,
+    bindings: Vec<(CompactString, Option<&'static str>)>,
+    open: Vec<Unfinished>,
+    /// The content so far of all open elements, so that each gets its own in one allocation when it ends.
+    nodes: Vec<Node>,
     root: Option<Element>,
+}
+
+struct Unfinished {
+    element: Element,
+    outer_bindings: usize,
+    outer_nodes: usize,
 }
 
 impl Parser {
@@ -77,14 +85,14 @@ impl Parser {
             return Err(past_limit(MAX_DEPTH, "levels of nesting"));
         }
         let outer_bindings = self.bindings.len();
-        let mut attributes = Vec::new();
+        let mut attributes: Vec<(CompactString, CompactString)> = Vec::new();
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(malformed)?;
             let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
             if let Some(prefix) = declared_prefix(attribute.key.0) {
-                self.bindings.push((prefix.to_owned(), usual_prefix(&value)));
+                self.bindings.push((prefix.into(), usual_prefix(&value)));
             }
-            attributes.push((attribute.key.0.to_owned(), value.into_owned()));
+            attributes.push((attribute.key.0.into(), value.into()));
             if attributes.len() > MAX_ATTRIBUTES {
                 return Err(past_limit(MAX_ATTRIBUTES, "attributes on one element"));
             }
@@ -99,23 +107,26 @@ impl Parser {
         }
         attributes.shrink_to_fit();
         let name = self.usual_name(tag.name().0)?;
-        self.open.push((Element { name, attributes, nodes: Vec::new() }, outer_bindings));
+        let element = Element { name, attributes, nodes: Vec::new() };
+        self.open.push(Unfinished { element, outer_bindings, outer_nodes: self.nodes.len() });
         Ok(())
     }
 
-    fn usual_name(&self, written: &str) -> Result<String> {
+    fn usual_name(&self, written: &str) -> Result<CompactString> {
         let (prefix, local) = written.split_once(':').unwrap_or(("", written));
         match self.bindings.iter().rfind(|(declared, _)| declared == prefix) {
-            Some((_, Some(usual))) => Ok([usual, ":", local].concat()),
+            Some((_, Some(usual))) if *usual == prefix => Ok(written.into()),
+            Some((_, Some(usual))) => Ok([usual, ":", local].into_iter().collect()),
             None if !prefix.is_empty() => Err(malformed(format!("the prefix of {written} is not declared"))),
-            _ => Ok(format!("{FOREIGN}{written}")),
+            _ => Ok(format_compact!("{FOREIGN}{written}")),
         }
     }
 
     fn end(&mut self) -> Result<()> {
-        let (mut element, outer_bindings) = self.open.pop().ok_or_else(|| malformed("an end tag has no start"))?;
+        let Unfinished { mut element, outer_bindings, outer_nodes } =
+            self.open.pop().ok_or_else(|| malformed("an end tag has no start"))?;
         self.bindings.truncate(outer_bindings);
-        element.nodes.shrink_to_fit();
+        element.nodes = self.nodes.drain(outer_nodes..).collect();
         if !self.open.is_empty() {
             self.add(Node::Element(element));
         } else if self.root.replace(element).is_some() {
@@ -125,15 +136,15 @@ impl Parser {
     }
 
     fn text(&mut self, text: &str) {
-        match self.open.last_mut().and_then(|(parent, _)| parent.nodes.last_mut()) {
+        match self.open.last().and_then(|parent| self.nodes[parent.outer_nodes..].last_mut()) {
             Some(Node::Text(before)) => before.push_str(text),
             _ => self.add(Node::Text(text.to_owned())),
         }
     }
 
     fn add(&mut self, node: Node) {
-        if let Some((parent, _)) = self.open.last_mut() {
-            parent.nodes.push(node);
+        if !self.open.is_empty() {
+            self.nodes.push(node);
         }
     }
 }

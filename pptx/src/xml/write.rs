@@ -1,5 +1,6 @@
 //! Writes a tree as XML.
 
+use compact_str::CompactString;
 use saaga_core::{Result, ToolError};
 
 use super::namespace::{FOREIGN, declared_prefix, usual_prefix, usual_prefixes};
@@ -72,7 +73,7 @@ impl Writer {
     }
 
     /// The attribute that declares a known namespace, unless it is in force.
-    fn declare(&mut self, usual: &str) -> Option<(String, String)> {
+    fn declare(&mut self, usual: &str) -> Option<(CompactString, CompactString)> {
         if self.prefix_for(usual).is_some() {
             return None;
         }
@@ -83,7 +84,7 @@ impl Writer {
         }
         let attribute = if prefix.is_empty() { "xmlns".to_owned() } else { format!("xmlns:{prefix}") };
         self.bindings.push((prefix, usual_prefix(uri)));
-        Some((attribute, uri.to_owned()))
+        Some((attribute.into(), uri.into()))
     }
 
     fn written_name(&self, name: &str) -> String {

@@ -174,3 +174,8 @@ fn content_follows_a_new_layout_or_stays_where_it_was() {
     deck.change_layout(&first, &deck.layout_named("Title Only").unwrap()).unwrap();
     assert_eq!((deck.frame(&first, 3).unwrap(), deck.read_slide(&first).unwrap().shapes.len()), (narrow, 3));
 }
+
+#[test]
+fn a_whole_number_is_written_without_a_fraction() {
+    assert_eq!(Element::new("a:ln").with("w", 38_100.0).get("w"), Some("38100"));
+}
