@@ -11,11 +11,12 @@ from collections.abc import Callable
 from benchmarks.harness import Bench, median_ms
 
 TICK_MS = 32
+CALLS = 31
 
 
 def at_random_moments(work: Callable[[], object]) -> float:
     moments, times = random.Random(1), []
-    for _ in range(31):
+    for _ in range(CALLS):
         time.sleep((1 + moments.random()) * TICK_MS / 1000)
         times.append(median_ms(work, 1))
     return statistics.median(times)
@@ -38,10 +39,12 @@ def measure(bench: Bench) -> None:
     notes = [{"pitch": 40 + index % 40, "start_beats": index / 4, "length_beats": 0.25} for index in range(1000)]
     with bench.serve("--backend", "live") as saaga:
         saaga.call("create_tracks", tracks=[{"name": f"Track {index}"} for index in range(200)])
-        saaga.call("create_midi_item", track_index=0, position=0, length=130)
+        for track in range(CALLS):
+            saaga.call("create_midi_item", track_index=track, position=0, length=130)
+        empty_items = iter(range(CALLS))
 
         def add_notes() -> None:
-            saaga.call("add_midi_notes", item="0", notes=notes)
+            saaga.call("add_midi_notes", item=str(next(empty_items)), notes=notes)
 
         fader = at_random_moments(lambda: saaga.call("set_track_volume", track_index=7, volume_db=random.random()))
         bench.compare("Set a fader", fader, "one tick", TICK_MS, at_least=1)
