@@ -106,9 +106,13 @@ impl Deck {
 
     /// Whether a slide is left out of the show.
     pub fn is_hidden(&self, slide: &Slide) -> Result<bool> {
+        Ok(self.hides(slide, &*self.package.xml(&slide.part)?))
+    }
+
+    pub(crate) fn hides(&self, slide: &Slide, root: &Element) -> bool {
         // `slide` may be a copy from before an edit.
-        Ok(self.slides.get(slide.number - 1).is_some_and(|listed| listed.hidden_in_list)
-            || self.package.xml(&slide.part)?.flag("show") == Some(false))
+        self.slides.get(slide.number - 1).is_some_and(|listed| listed.hidden_in_list)
+            || root.flag("show") == Some(false)
     }
 
     /// Hides or shows a slide.

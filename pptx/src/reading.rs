@@ -112,6 +112,10 @@ fn shape_type(shape: Shape<'_>) -> &'static str {
     }
 }
 
+fn title_among(shapes: &[Shape<'_>]) -> String {
+    shapes.iter().filter(|shape| shape.is_title()).find_map(|shape| shape.text()).unwrap_or_default()
+}
+
 fn filled_paragraphs(root: &Element) -> String {
     let paragraphs = root.descendants().filter(|own| own.is("a:p")).map(text::of_paragraph);
     paragraphs.filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n")
@@ -161,11 +165,7 @@ impl ShapeInfo {
 impl Deck {
     /// A slide's title; empty if it has none.
     pub fn title(&self, slide: &Slide) -> Result<String> {
-        Ok(shapes(&*self.package.xml(&slide.part)?)
-            .into_iter()
-            .filter(|shape| shape.is_title())
-            .find_map(Shape::text)
-            .unwrap_or_default())
+        Ok(title_among(&shapes(&*self.package.xml(&slide.part)?)))
     }
 
     fn shape_info(&self, part: &str, shape: Shape<'_>) -> Result<ShapeInfo> {
@@ -229,14 +229,15 @@ impl Deck {
     }
 
     fn read_on(&self, slide: &Slide, layout: Option<&Layout>) -> Result<SlideInfo> {
-        let root = self.package.xml(&slide.part)?;
+        let root = self.package.xml_once(&slide.part)?;
+        let shapes = shapes(&root);
         let links = self.package.relationships(&slide.part)?;
         let broken = links.iter().filter(|link| link.part().is_some_and(|part| !self.package.contains(part)));
         let mut warnings: Vec<_> = broken
             .map(|link| format!("Its {} link leads to {}, which the deck lacks.", link.kind(), link.target))
             .collect();
         let mut infos = Vec::new();
-        for (index, shape) in shapes(&root).into_iter().enumerate() {
+        for (index, &shape) in shapes.iter().enumerate() {
             let info = self.shape_info(&slide.part, shape).unwrap_or_else(|error| {
                 warnings.push(format!("Shape {}: {}", shape.id, error.message()));
                 ShapeInfo {
@@ -250,10 +251,10 @@ impl Deck {
         }
         Ok(SlideInfo {
             slide_number: slide.number,
-            title: self.title(slide)?,
+            title: title_among(&shapes),
             text: infos.iter().flat_map(ShapeInfo::lines).collect::<Vec<_>>().join("\n"),
             shapes: infos,
-            hidden: self.is_hidden(slide)?,
+            hidden: self.hides(slide, &root),
             layout_name: layout.map(|layout| layout.name.clone()).unwrap_or_default(),
             warnings,
         })

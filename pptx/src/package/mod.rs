@@ -133,6 +133,12 @@ impl Package {
 
     /// A part as a tree.
     pub fn xml(&self, name: &str) -> Result<Rc<Element>> {
+        let root = self.xml_once(name)?;
+        Ok(self.part(name)?.parsed.get_or_init(|| root).clone())
+    }
+
+    /// Like [`Self::xml`], but the tree is not kept, so a pass over a whole deck holds one part at a time.
+    pub fn xml_once(&self, name: &str) -> Result<Rc<Element>> {
         let part = self.part(name)?;
         if let Some(root) = part.parsed.get() {
             return Ok(root.clone());
@@ -141,13 +147,12 @@ impl Package {
             let limit = MAX_XML_BYTES >> 20;
             return Err(ToolError::limit(format!("{name} unpacks to more than the limit of {limit} MiB of XML")));
         }
-        let root = xml::parse(&self.bytes(name)?).map_err(|error| {
+        xml::parse(&self.bytes(name)?).map(Rc::new).map_err(|error| {
             ToolError::new(
                 error.kind(),
                 format!("Can't read {name}. {}. Save a fresh copy in PowerPoint", error.message()),
             )
-        })?;
-        Ok(part.parsed.get_or_init(|| Rc::new(root)).clone())
+        })
     }
 
     /// A part as a tree to change; it will be written anew. See [`Self::edit`] for changes that may drop a link.

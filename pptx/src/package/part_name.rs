@@ -4,7 +4,9 @@ use percent_encoding::percent_decode_str;
 
 /// The form in which two names of one part are equal.
 pub fn key(name: &str) -> String {
-    percent_decode_str(name.trim_start_matches('/')).decode_utf8_lossy().replace('\\', "/").to_ascii_lowercase()
+    let mut key = percent_decode_str(name.trim_start_matches('/')).decode_utf8_lossy().replace('\\', "/");
+    key.make_ascii_lowercase();
+    key
 }
 
 /// The extension in lower case, or nothing.

@@ -54,7 +54,7 @@ impl Package {
                 external,
             })
         };
-        let list = self.xml(&name)?.all("rel:Relationship").filter_map(read).collect();
+        let list = self.xml_once(&name)?.all("rel:Relationship").filter_map(read).collect();
         Ok(part.relationships.get_or_init(|| Rc::new(list)).clone())
     }
 
