@@ -13,7 +13,7 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
-use crate::{AudioError, Result};
+use crate::{AudioError, Result, pcm};
 
 /// The extensions, in lower case, of the files that [`Decoder`] reads.
 pub const AUDIO_EXTENSIONS: &[&str] = &["wav", "aif", "aiff", "flac", "mp3", "ogg", "m4a", "aac"];
@@ -172,6 +172,10 @@ impl Decoder {
     }
 
     fn decode(&mut self, packet: &Packet) -> Result<()> {
+        if let (Some(unpack), Ok(stereo)) = (self.stream.unpack, self.block.as_mut_slice().try_into()) {
+            unpack(&packet.data, stereo);
+            return Ok(());
+        }
         let is_lossy = self.stream.is_lossy;
         match self.stream.codec.decode(packet) {
             Ok(audio) if audio.num_planes() == self.info.channels => audio.copy_to_vecs_planar(&mut self.block),
@@ -191,7 +195,6 @@ impl Decoder {
     }
 }
 
-/// The packets of a file's audio track, and their codec.
 /// The length that a container states for its longest track, video included.
 pub fn container_seconds(path: &Path) -> Result<f64> {
     let container = open_container(path)?;
@@ -214,9 +217,11 @@ fn open_container(path: &Path) -> Result<Box<dyn FormatReader>> {
     probed.map_err(|error| failed(&error))
 }
 
+/// The packets of a file's audio track, and their codec.
 struct Stream {
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
+    unpack: Option<pcm::Unpack>,
     track_id: u32,
     sample_rate: u32,
     channels: usize,
@@ -253,6 +258,7 @@ impl Stream {
             stated_frames: track.num_frames.filter(|frames| *frames > 0 && !is_guess),
             first_tick: track.start_ts.get().max(0),
             is_lossy: [CODEC_ID_MP3, CODEC_ID_AAC, CODEC_ID_VORBIS].contains(&parameters.codec),
+            unpack: pcm::stereo_unpacker(parameters),
             format,
             codec,
             sample_rate,

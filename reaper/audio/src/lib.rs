@@ -8,6 +8,7 @@ pub mod delivery;
 mod error;
 mod measure;
 pub mod mix;
+mod pcm;
 mod signal;
 pub mod testing;
 mod wav;

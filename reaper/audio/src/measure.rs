@@ -85,6 +85,8 @@ impl Loudness {
 /// Gathers a [`Measurement`] block by block.
 pub(crate) struct Meter {
     loudness: Loudness,
+    /// A meter of its own, so that it can run on another core.
+    true_peaks: Loudness,
     sums: Vec<f64>,
     squares: Vec<f64>,
     left_times_right: f64,
@@ -95,7 +97,8 @@ pub(crate) struct Meter {
 impl Meter {
     pub(crate) fn new(info: AudioInfo) -> Result<Self> {
         Ok(Self {
-            loudness: Loudness::new(info, Mode::I | Mode::LRA | Mode::TRUE_PEAK)?,
+            loudness: Loudness::new(info, Mode::I | Mode::LRA)?,
+            true_peaks: Loudness::new(info, Mode::TRUE_PEAK)?,
             sums: vec![0.0; info.channels],
             squares: vec![0.0; info.channels],
             left_times_right: 0.0,
@@ -115,15 +118,16 @@ impl Meter {
             let products = left.iter().zip(right).map(|(left, right)| f64::from(*left) * f64::from(*right));
             self.left_times_right += products.sum::<f64>();
         }
-        self.loudness.add(block)
+        let (loudness, true_peaks) = rayon::join(|| self.loudness.add(block), || self.true_peaks.add(block));
+        loudness.and(true_peaks)
     }
 
     pub(crate) fn finish(mut self) -> Result<Measurement> {
         let info = self.loudness.info;
         let lufs = self.loudness.lufs()?;
         let loudness_range = self.loudness.state.loudness_range().map_err(meter_error)?;
-        self.loudness.add(&vec![vec![0.0; TRUE_PEAK_FILTER_FRAMES]; info.channels])?;
-        let true_peaks = (0..info.channels as u32).filter_map(|channel| self.loudness.state.true_peak(channel).ok());
+        self.true_peaks.add(&vec![vec![0.0; TRUE_PEAK_FILTER_FRAMES]; info.channels])?;
+        let true_peaks = (0..info.channels as u32).filter_map(|channel| self.true_peaks.state.true_peak(channel).ok());
         let frames = info.frames.max(1) as f64;
         let stereo_correlation = match self.squares[..] {
             [left, right, ..] if left > 0.0 && right > 0.0 => Some(self.left_times_right / (left * right).sqrt()),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{AudioError, AudioInfo, Decoder, Result};
 
-/// The most frames that a signal of this crate gives at once.
+/// About how many frames are worked on at once.
 pub(crate) const BLOCK_FRAMES: usize = 16_384;
 /// The level reported for silence.
 pub const SILENCE_DB: f64 = -150.0;
@@ -20,7 +20,7 @@ pub trait Signal: Send {
     /// Its length, rate and channels.
     fn info(&self) -> AudioInfo;
 
-    /// The next frames, a plane a channel, or `None` at the end.
+    /// The next frames, a plane a channel, or `None` from the end on.
     fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>>;
 }
 
@@ -34,21 +34,27 @@ impl Signal for Decoder {
     }
 }
 
-/// Gives each block of `signal` to `visit`.
+/// Gives all of `signal` to `visit`, in blocks. The next block is mixed or decoded meanwhile.
 pub fn for_each_block(
     signal: &mut dyn Signal,
     progress: Progress,
     mut visit: impl FnMut(&[Vec<f32>]) -> Result<()>,
 ) -> Result<()> {
     let total = signal.info().frames.max(1) as f64;
-    let (mut done, mut next_report) = (0, 0);
-    while let Some(block) = signal.next_block()? {
-        visit(block)?;
-        done += frames_in(block) as u64;
-        if done >= next_report {
-            progress((done as f64 / total).min(1.0))?;
-            next_report = done + BLOCK_FRAMES as u64;
-        }
+    let mut block = vec![Vec::new(); signal.info().channels];
+    let mut next = block.clone();
+    gather(signal, &mut block, BLOCK_FRAMES)?;
+    let mut done = 0;
+    while frames_in(&block) > 0 {
+        let mut gathered = Ok(());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| gathered = gather(signal, &mut next, BLOCK_FRAMES));
+            visit(&block)
+        })?;
+        gathered?;
+        done += frames_in(&block);
+        progress((done as f64 / total).min(1.0))?;
+        std::mem::swap(&mut block, &mut next);
     }
     Ok(())
 }
@@ -56,10 +62,18 @@ pub fn for_each_block(
 /// Every sample of `signal`, in memory.
 pub fn collect(signal: &mut dyn Signal) -> Result<Vec<Vec<f32>>> {
     let mut planes = vec![Vec::new(); signal.info().channels];
-    while let Some(block) = signal.next_block()? {
+    gather(signal, &mut planes, usize::MAX).map(|()| planes)
+}
+
+/// Replaces `planes` with the next blocks of `signal`, until they hold `enough` frames or it ends.
+fn gather(signal: &mut dyn Signal, planes: &mut [Vec<f32>], enough: usize) -> Result<()> {
+    planes.iter_mut().for_each(Vec::clear);
+    while frames_in(planes) < enough
+        && let Some(block) = signal.next_block()?
+    {
         planes.iter_mut().zip(block).for_each(|(plane, more)| plane.extend(more));
     }
-    Ok(planes)
+    Ok(())
 }
 
 pub(crate) fn frames_in(planes: &[Vec<f32>]) -> usize {

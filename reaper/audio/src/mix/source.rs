@@ -113,6 +113,10 @@ impl CutFrames {
 impl Frames for CutFrames {
     fn read(&mut self, start: i64, planes: &mut [Vec<f32>]) -> Result<()> {
         let wanted = frames_in(planes);
+        let is_in_first_turn = start >= 0 && start + wanted as i64 <= self.cut.length;
+        if is_in_first_turn && !self.cut.is_reversed && self.kept.is_none() {
+            return self.parent.read(self.cut.start + start, planes);
+        }
         silence(planes, wanted);
         let mut done = if self.cut.loops { 0 } else { (-start).clamp(0, wanted as i64) as usize };
         while done < wanted {

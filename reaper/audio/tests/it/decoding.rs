@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use hound::{SampleFormat, WavSpec, WavWriter};
 use reaper_audio::testing::{noise, read_all, residual_db, sine, write_wav};
 use reaper_audio::{AudioError, AudioInfo, Decoder, probe};
 
@@ -32,6 +33,22 @@ fn a_file_reads_back_from_any_frame_with_silence_outside() {
     assert_eq!(edge, [[planes[0][143_999], 0.0, 0.0]]);
     decoder.read_at(-2, &mut edge).unwrap();
     assert_eq!(edge, [[0.0, 0.0, planes[0][0]]]);
+}
+
+#[test]
+fn integer_samples_keep_their_value_and_channel() {
+    let folder = tempfile::tempdir().unwrap();
+    for bits_per_sample in [8, 16, 24, 32] {
+        let (path, scale) = (folder.path().join(format!("{bits_per_sample}.wav")), 1_i64 << (bits_per_sample - 1));
+        let spec = WavSpec { channels: 2, sample_rate: 48_000, bits_per_sample, sample_format: SampleFormat::Int };
+        let mut writer = WavWriter::create(&path, spec).unwrap();
+        for sample in [-scale, 1, scale / 2, 0, -1, scale - 1] {
+            writer.write_sample(sample as i32).unwrap();
+        }
+        writer.finalize().unwrap();
+        let step = 1.0 / scale as f32;
+        assert_eq!(read_all(&path).unwrap(), [[-1.0, 0.5, -step], [step, 0.0, 1.0 - step]], "{bits_per_sample} bits");
+    }
 }
 
 #[test]

@@ -6,8 +6,6 @@ use super::filter::flushed;
 use super::{Audio, Effect, Frame, Values};
 use crate::{Band, BandType};
 
-/// The frames converted to double precision at a time: few enough to stay in the first cache.
-const RUN: usize = 256;
 /// The sections run side by side, so that each one's wait for its last output is filled by the others.
 const GROUP: usize = 4;
 const STEEPEST_SHELF: f64 = 1.2;
@@ -39,7 +37,7 @@ pub(super) struct Eq {
     types: Vec<Option<BandType>>,
     /// The bands that change the sound.
     sections: Vec<Section>,
-    gain: f64,
+    gain: f32,
 }
 
 impl Eq {
@@ -64,44 +62,34 @@ impl Effect for Eq {
             })
         });
         self.sections = sections.collect();
-        self.gain = values.get(3 * self.types.len());
+        self.gain = values.get(3 * self.types.len()) as f32;
     }
 
     fn process(&mut self, audio: &mut Audio<'_>) {
-        if self.sections.is_empty() && self.gain == 1.0 {
-            return;
+        for group in self.sections.chunks_mut(GROUP) {
+            match group.len() {
+                1 => filter::<1>(group, audio.left, audio.right),
+                2 => filter::<2>(group, audio.left, audio.right),
+                3 => filter::<3>(group, audio.left, audio.right),
+                _ => filter::<GROUP>(group, audio.left, audio.right),
+            }
         }
-        let mut buffer = [[0.0; 2]; RUN];
-        for (left, right) in audio.left.chunks_mut(RUN).zip(audio.right.chunks_mut(RUN)) {
-            let frames = &mut buffer[..left.len().min(right.len())];
-            for (frame, (left, right)) in frames.iter_mut().zip(left.iter().zip(right.iter())) {
-                *frame = [f64::from(*left), f64::from(*right)];
-            }
-            for group in self.sections.chunks_mut(GROUP) {
-                match group.len() {
-                    1 => filter::<1>(group, frames),
-                    2 => filter::<2>(group, frames),
-                    3 => filter::<3>(group, frames),
-                    _ => filter::<GROUP>(group, frames),
-                }
-            }
-            for (frame, (left, right)) in frames.iter().zip(left.iter_mut().zip(right.iter_mut())) {
-                (*left, *right) = ((frame[0] * self.gain) as f32, (frame[1] * self.gain) as f32);
-            }
+        if self.gain != 1.0 {
+            audio.left.iter_mut().chain(audio.right.iter_mut()).for_each(|sample| *sample *= self.gain);
         }
     }
 }
 
 #[inline(never)]
-fn filter<const N: usize>(group: &mut [Section], frames: &mut [Frame]) {
+fn filter<const N: usize>(group: &mut [Section], left: &mut [f32], right: &mut [f32]) {
     let Some(group) = group.first_chunk_mut::<N>() else { return };
     let mut sections = *group;
-    for frame in frames {
-        let mut signal = *frame;
+    for (left, right) in left.iter_mut().zip(right) {
+        let mut signal = [f64::from(*left), f64::from(*right)];
         for section in &mut sections {
             signal = section.next(signal);
         }
-        *frame = signal;
+        (*left, *right) = (signal[0] as f32, signal[1] as f32);
     }
     *group = sections;
     group.iter_mut().flat_map(|section| section.state.as_flattened_mut()).for_each(|value| *value = flushed(*value));
