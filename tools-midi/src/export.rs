@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 /// A file's tempo moves in steps, so a ramp becomes one each sixteenth.
 const RAMP_STEP: f64 = 0.25;
+/// Bounds the steps of a ramp, and keeps ticks from overflowing.
+const MAX_BEATS: f64 = 1e6;
 
 /// What an item plays.
 struct Part {
@@ -30,7 +32,12 @@ async fn read_part(item: Item<'_>, tempo: &TempoMap, is_named: bool) -> Result<O
     let Some(take) = take.filter(|_| is_named || (kind == Content::Midi && !is_muted)) else { return Ok(None) };
     let (midi, track_name, pitch, take_gain) =
         try_join!(take.midi_under(tempo.clone()), track.name(), take.get(Take::PITCH), take.get(Take::GAIN))?;
-    let placed = |tick| tick_at(midi.start_beat + midi.beat_at_tick(tick));
+    let beat_at = |tick| midi.start_beat + midi.beat_at_tick(tick);
+    if ![midi.window.start, midi.window.end].into_iter().all(|tick| beat_at(tick).abs() <= MAX_BEATS) {
+        let item = item.title();
+        return Err(ToolError::limit(format!("{item} reaches past {MAX_BEATS} beats. Move it, or leave it out.")));
+    }
+    let placed = |tick| tick_at(beat_at(tick));
     let mut events = midi.played()?;
     events.retain(|event| !event.muted && event.as_track_name().is_none() && !event.is_all_notes_off());
     for event in &mut events {
@@ -51,9 +58,8 @@ fn conductor(tempo: &TempoMap, start: f64, end: f64) -> Vec<Event> {
             .get(index + 1)
             .filter(|_| point.ramps)
             .map_or(at, |next| tempo.quarters_at(next.time).min(end));
-        let steps =
-            (0..).map(|step| at + f64::from(step) * RAMP_STEP).take_while(|place| *place == at || *place < ramp_end);
-        places.extend(steps.filter(|place| *place > start && *place < end));
+        let steps = (1..).map(|step| at + f64::from(step) * RAMP_STEP).take_while(|place| *place < ramp_end);
+        places.extend([at].into_iter().chain(steps).filter(|place| *place > start && *place < end));
     }
     let (mut events, mut last_signature) = (Vec::new(), None);
     for (index, place) in places.iter().enumerate() {

@@ -19,6 +19,8 @@ const MIN_BPM: f64 = 1.0;
 const MAX_BPM: f64 = 960.0;
 /// How far, in quarter notes, rounding in a file may put a position before the bar line that it is on.
 const BAR_LINE_SLACK: f64 = 1e-6;
+/// Far past any music, and far enough from the ends of `i64` that sums of bar numbers can't overflow.
+const FARTHEST_BAR: f64 = 1e15;
 const FLAG_SIGNATURE: i64 = 1;
 const FLAG_PARTIAL_BAR: i64 = 4;
 
@@ -174,6 +176,12 @@ struct Meter {
     signature: TimeSignature,
 }
 
+impl Meter {
+    fn bar_after(&self, bars: f64) -> i64 {
+        (self.first_bar as f64 + bars).clamp(-FARTHEST_BAR, FARTHEST_BAR) as i64
+    }
+}
+
 /// Converts between seconds, quarter notes and bars, each in logarithmic time. Before the project's start, the first
 /// tempo and signature hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -222,7 +230,7 @@ impl TempoMap {
             if let Some(signature) = point.signature {
                 let before = meters.last().unwrap_or(&first_meter);
                 let bars = ((quarters - before.quarters - BAR_LINE_SLACK) / before.signature.bar_quarters()).ceil();
-                meters.push(Meter { quarters, first_bar: before.first_bar.saturating_add(bars as i64), signature });
+                meters.push(Meter { quarters, first_bar: before.bar_after(bars), signature });
             }
         }
         Self { points, first_span, spans, first_meter, meters }
@@ -263,7 +271,7 @@ impl TempoMap {
         let begun = self.meters.partition_point(|meter| meter.quarters <= quarters);
         let meter = self.meters[..begun].last().unwrap_or(&self.first_meter);
         let bars = ((quarters - meter.quarters) / meter.signature.bar_quarters()).floor();
-        self.bar(meter.first_bar.saturating_add(bars as i64))
+        self.bar(meter.bar_after(bars))
     }
 
     /// Bar `index`, counted from 0.

@@ -2,6 +2,7 @@
 //! `FUZZ_ROUNDS` makes the run longer.
 
 use fastrand::Rng;
+use saaga_tests::Sandbox;
 use serde_json::json;
 
 use crate::fixtures::song_and_deck;
@@ -81,4 +82,34 @@ fn no_damage_causes_a_fault() {
     saaga.finish();
     assert!(faults.is_empty(), "{faults:?}\n{}", sandbox.cli(&["logs", "--failed", "--json"]).stdout);
     assert!(successes.iter().all(|count| *count > 0), "{successes:?}");
+}
+
+#[test]
+fn absurd_pitches_and_distances_are_skipped_or_named() {
+    let sandbox = Sandbox::new();
+    let open = |position: &str, events: &str, last_tempo_time: &str| {
+        let tempo = format!("<TEMPOENVEX\nPT 0 120 0\nPT {last_tempo_time} 120 1\n>");
+        let source = format!("<SOURCE MIDI\nHASDATA 1 960 QN\nE 0 90 3c 60\nE 480 80 3c 00\n{events}>");
+        let item = format!("<ITEM\nPOSITION {position}\nLENGTH 2\nLOOP 0\n{source}\n>");
+        sandbox.write("song.rpp", format!("<REAPER_PROJECT 0.1 \"7.0\" 0\n{tempo}\n<TRACK\n{item}\n>\n>\n"));
+        let mut saaga = sandbox.serve(&[]);
+        saaga.ok("open_project", json!({"filename": "song.rpp"}));
+        saaga
+    };
+    let (first_item, export) = (json!({"item": "0"}), json!({"path": "out.mid"}));
+
+    let mut no_such_pitch = open("0", "E 0 90 ff 60\nE 480 80 ff 00\n", "4");
+    assert_eq!(no_such_pitch.ok("draw_project", first_item.clone())["notes"], 1);
+
+    let mut far_tempo = open("0", "", "1e300");
+    assert_eq!(far_tempo.ok("get_project_overview", json!({}))["tempo_changes"].as_array().unwrap().len(), 2);
+    assert_eq!(far_tempo.ok("export_midi", json!({"path": "far.mid"}))["notes"], 1);
+
+    for (mut saaga, tool, arguments, cause) in [
+        (open("1e12", "", "2e12"), "export_midi", export, "1000000 beats"),
+        (open("0", "E 4294967296 b0 7b 00\n", "4"), "get_midi_notes", first_item, "2 million beats apart"),
+    ] {
+        let error = saaga.err(tool, arguments);
+        assert!(error["Message"].as_str().unwrap().contains(cause), "{error}");
+    }
 }

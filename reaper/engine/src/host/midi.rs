@@ -48,7 +48,9 @@ impl Midi for Engine {
             return Ok((false, Vec::new()));
         }
         let buffer = midi::pack(&midi::read_events(self.at(&self.event_holder(take)?)?));
-        Ok((buffer.is_some(), buffer.unwrap_or_default()))
+        let too_far =
+            "Two of the take's MIDI events lie over 2 million beats apart, so it is damaged. Delete the item.";
+        buffer.map(|buffer| (true, buffer)).ok_or_else(|| ToolError::limit(too_far))
     }
 
     fn MIDI_SetAllEvts(&mut self, take: MediaItemTake, events: Vec<u8>) -> Result<bool> {

@@ -35,9 +35,9 @@ impl Event {
         self.message == ALL_NOTES_OFF
     }
 
-    /// Whether the message starts a note.
+    /// Whether the message starts a note. One with a pitch that MIDI lacks does not.
     pub fn is_note_on(&self) -> bool {
-        matches!(self.message[..], [0x90..=0x9F, _, 1..=0xFF])
+        matches!(self.message[..], [0x90..=0x9F, ..0x80, 1..=0xFF])
     }
 
     /// Whether the message ends a note. A note-on of velocity 0 does.
