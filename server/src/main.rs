@@ -32,6 +32,10 @@ struct Cli {
     options: Options,
 }
 
+/// Reading a deck makes very many small allocations, which took a fifth of its time with the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The heading of the tools of `--compact`.
 const CATEGORY: &str = "Finding Tools";
 
