@@ -1,6 +1,6 @@
 """A generated deck of 200 slides and 100 MB, in a running server, beside python-pptx in a running Python. The first
 save, which also makes a backup, is not timed. A slide's picture is timed from spawn for both programs, on the deck of
-`examples/deck.json`. Medians of 5.
+`examples/deck.json`. Medians of 5, and of 31 in turns for reading.
 """
 
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 import pptx
 from PIL import Image
 
-from benchmarks.harness import REPOSITORY, Bench, median_ms
+from benchmarks.harness import REPOSITORY, Bench, in_turns_ms, median_ms
 
 SLIDES = 200
 
@@ -47,8 +47,10 @@ def run(bench: Bench) -> None:
         set_notes()
         copying = median_ms(lambda: copy_and_sync(deck))
         bench.compare("Change one slide's notes", median_ms(set_notes), "copy and sync", copying, at_least=1 / 1.5)
-        reading = median_ms(lambda: saaga.call("read_slide_content", pptx_path=str(deck)))
-        bench.compare("Read all text", reading, "python-pptx", median_ms(lambda: all_text(deck)), at_least=10)
+        ours, theirs = in_turns_ms(
+            lambda: saaga.call("read_slide_content", pptx_path=str(deck)), lambda: all_text(deck), 31
+        )
+        bench.compare("Read all text", ours, "python-pptx", theirs, at_least=10)
         bench.compare("Peak memory", saaga.memory_mib("VmHWM"), "the budget", 50, unit="MiB", at_least=1)
 
     bench.execute(bench.binary, "run", REPOSITORY / "examples/deck.json")

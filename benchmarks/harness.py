@@ -23,6 +23,12 @@ def median_ms(work: Callable[[], object], runs: int = 5) -> float:
     return statistics.median(times)
 
 
+def in_turns_ms(ours: Callable[[], object], theirs: Callable[[], object], runs: int) -> tuple[float, float]:
+    """The median wall time of each. Taking turns gives both the same share of a machine whose speed drifts."""
+    pairs = [(median_ms(ours, 1), median_ms(theirs, 1)) for _ in range(runs)]
+    return statistics.median(pair[0] for pair in pairs), statistics.median(pair[1] for pair in pairs)
+
+
 class Server:
     """An initialized MCP server on stdio, spoken to without an SDK so that the client costs little."""
 
