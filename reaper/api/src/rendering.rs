@@ -1,15 +1,13 @@
-//! Rendering: REAPER's own renderer, and the copy of a project that the mixer plays where there is no REAPER.
+//! Rendering with REAPER's own renderer.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_rpp::{Block, Document, resolve_media_path};
-use saaga_core::{PathGuard, Result};
+use saaga_core::Result;
 
 use crate::reascript::{items, session, tracks};
-use crate::{Action, Class, Item, Project, ReaProject, Reaper, Track, Wire, media_kind};
+use crate::{Action, Class, Item, Project, ReaProject, Reaper, Track, Wire};
 
 /// `RENDER_FORMAT` for a WAV file of 32-bit floats: `evaw`, 32, 0 and 0, in base64.
 pub const FLOAT_WAV: &str = "ZXZhdyAAAA==";
@@ -17,32 +15,6 @@ const NO_DITHER: f64 = 16.0;
 const CUSTOM_BOUNDS: f64 = 0.0;
 const ITEM_BOUNDS: f64 = 4.0;
 const ITEM_TAIL: f64 = 16.0;
-
-/// A project as it stood, to mix while other work goes on.
-#[derive(Debug)]
-pub struct Snapshot {
-    document: Document,
-    media_folder: PathBuf,
-    guard: Arc<PathGuard>,
-}
-
-impl Snapshot {
-    /// The paths that `document` stores start in `media_folder`.
-    pub fn new(document: Document, media_folder: PathBuf, guard: Arc<PathGuard>) -> Self {
-        Self { document, media_folder, guard }
-    }
-
-    /// The `<REAPER_PROJECT` block.
-    pub fn root(&self) -> &Block {
-        self.document.root()
-    }
-
-    /// The file behind a stored path, if it exists and may be read.
-    pub fn locate(&self, stored: &str) -> Result<PathBuf> {
-        let path = resolve_media_path(stored, &self.media_folder);
-        self.guard.media(&path, media_kind(&path))
-    }
-}
 
 /// What a render listens to.
 #[derive(Clone, Copy)]
@@ -98,11 +70,6 @@ impl Render<'_> {
 }
 
 impl Reaper {
-    /// The active project, unless a running REAPER holds it.
-    pub async fn snapshot(&self) -> Result<Option<Snapshot>> {
-        self.backend().await?.snapshot()
-    }
-
     /// Has REAPER render a float WAV file into `folder`, which must be empty so that it can't ask about overwriting.
     ///
     /// The settings, the render and the restoring of the user's settings and selection go in one message, so the

@@ -71,7 +71,7 @@ impl Kind {
 
     /// The plug-in in a `<VST` block, if it is a stock one.
     pub fn of(block: &Block) -> Option<Self> {
-        let id = block.head().text(5).filter(|_| block.is("VST"))?.split('<').next()?.parse::<u32>().ok()?;
+        let id = vst_id(block)?;
         Self::ALL.into_iter().find(|kind| kind.id() == id)
     }
 
@@ -103,4 +103,9 @@ impl Kind {
         let hex: String = unique.iter().take(16).map(|byte| format!("{byte:02X}")).collect();
         Line::new(format!("<VST \"{}\" {} 0 \"\" {}<{hex}> \"\"", self.full_name(), self.file_name(), self.id()))
     }
+}
+
+/// The id of the plug-in in a `<VST` block.
+pub(crate) fn vst_id(block: &Block) -> Option<u32> {
+    block.is("VST").then(|| block.head().text(5)?.split('<').next()?.parse().ok())?
 }

@@ -6,6 +6,7 @@
 
 mod band;
 mod dsp;
+mod files;
 pub mod jsfx;
 mod kind;
 mod layout;
@@ -15,6 +16,7 @@ mod wrapper;
 
 pub use band::{Band, BandType};
 pub use dsp::{Audio, MidiEvent, Processor, Sample};
+pub use files::{plugin_files, rewrite_plugin_files};
 pub use kind::Kind;
 pub use parameter::{Parameter, SIDE_CHAIN_DETECTOR, Scale};
 pub use stock::{SamplerMode, Stock};

@@ -12,6 +12,7 @@ mod identity;
 pub mod item;
 mod line;
 pub mod marker;
+pub mod master;
 mod media_path;
 pub mod midi;
 mod parse;

@@ -4,35 +4,48 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use reaper_api::Handle;
-use reaper_rpp::{Block, media_files, midi, rewrite_media_paths};
-use saaga_core::{Result, ToolError};
+use reaper_model::{rewrite_files, stored_files};
+use reaper_rpp::{Block, master, midi};
+use saaga_core::Result;
 
+use super::live_only;
 use crate::Engine;
+
+const MASTER: &str = "REAPER_PROJECT";
 
 impl Engine {
     pub(super) fn chunk_of(&self, object: Handle) -> Result<Vec<u8>> {
         let tab = self.tab(self.project_of(object)?)?;
-        let mut block = self.chunk_block(object)?.clone();
+        let mut block = self.chunk_block(object)?;
         midi::fill_pools(tab.root(), &mut block);
-        rewrite_media_paths(&mut block, &mut |stored| Some(tab.media_path(stored).to_string_lossy().into_owned()));
+        rewrite_files(&mut block, &mut |stored| Some(tab.media_path(stored).to_string_lossy().into_owned()));
         Ok(block.to_chunk())
     }
 
     pub(super) fn replace_with_chunk(&mut self, object: Handle, mut block: Block) -> Result<()> {
         let tab = self.tab(self.project_of(object)?)?;
         // A file that it has already keeps its spelling, so that its line does not change.
-        let known = media_files(self.chunk_block(object)?).into_iter().map(|stored| (tab.media_path(&stored), stored));
+        let known =
+            stored_files(&self.chunk_block(object)?).into_iter().map(|stored| (tab.media_path(&stored), stored));
         let known: HashMap<_, _> = known.collect();
-        rewrite_media_paths(&mut block, &mut |path| {
+        rewrite_files(&mut block, &mut |path| {
             let path = Path::new(path);
-            Some(known.get(path).map_or_else(|| tab.stored_path(path), |stored| stored.to_string()))
+            Some(known.get(path).cloned().unwrap_or_else(|| tab.stored_path(path)))
         });
-        self.keeping_pools(object, |engine| engine.block_mut(object).map(|old| old.replace_content(block)))
+        if !self.block(object)?.is(MASTER) {
+            return self.keeping_pools(object, |engine| engine.block_mut(object).map(|old| old.replace_content(block)));
+        }
+        if let Some(line) = master::foreign_line(&block) {
+            return Err(live_only(format_args!(
+                "give the master the line {:.40}",
+                String::from_utf8_lossy(line.key())
+            )));
+        }
+        self.block_mut(object).map(|root| master::set_from_track(root, &block))
     }
 
-    fn chunk_block(&self, object: Handle) -> Result<&Block> {
-        Some(self.block(object)?).filter(|block| !block.is("REAPER_PROJECT")).ok_or_else(|| {
-            ToolError::unsupported("A project file holds no state chunk for the master. Use a running REAPER for that.")
-        })
+    fn chunk_block(&self, object: Handle) -> Result<Block> {
+        let block = self.block(object)?;
+        Ok(if block.is(MASTER) { master::as_track(block) } else { block.clone() })
     }
 }
