@@ -9,6 +9,7 @@
 
 mod arguments;
 mod call;
+mod capacity;
 mod error;
 mod files;
 mod filter;
@@ -28,6 +29,7 @@ mod tool;
 
 pub use arguments::{Arguments, FilePath, Page, Parameter, check_count};
 pub use call::Call;
+pub use capacity::{Backlog, Undelivered};
 pub use error::{ErrorKind, Result, ToolError};
 pub use files::{
     Backups, FileKind, PathGuard, Retention, StagedFile, create_private_folder, file_name_from, free_path,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use futures::future::{BoxFuture, select};
 
 use crate::call::{Caller, Identity};
+use crate::capacity::{Backlog, Capacity, give_up_place};
 use crate::lanes::{Held, Lanes};
 use crate::progress::Reporter;
 use crate::suggest::{did_you_mean, shortened};
@@ -27,6 +28,7 @@ struct Inner {
     parallel_chain: Handler<Failure>,
     services: Services,
     lanes: Lanes,
+    capacity: Capacity,
     started: Instant,
     usage: Mutex<Usage>,
 }
@@ -71,6 +73,7 @@ impl Registry {
             parallel_chain: decorate(bare, true),
             services,
             lanes: Lanes::default(),
+            capacity: Capacity::new(),
             started: Instant::now(),
             usage: Mutex::default(),
         })))
@@ -96,6 +99,11 @@ impl Registry {
         &self.0.services
     }
 
+    /// Where a server counts the replies that its caller has yet to read.
+    pub fn backlog(&self) -> &Backlog {
+        &self.0.capacity.backlog
+    }
+
     /// Figures for a health report.
     pub fn usage(&self) -> Usage {
         Usage { uptime: self.0.started.elapsed(), ..*lock(&self.0.usage) }
@@ -117,6 +125,7 @@ impl Registry {
         caller: Caller,
         parent: &Held,
     ) -> BoxFuture<'static, Result<Output, Failure>> {
+        give_up_place();
         let tool = self.0.tools.get(name);
         let (mut ticket, held) = self.0.lanes.join(tool.map(|tool| tool.lanes(&arguments)).unwrap_or_default(), parent);
         let parallel = tool.is_some_and(|tool| tool.spec.parallel);
@@ -143,7 +152,8 @@ async fn run_tool(call: Call, arguments: Object) -> Result<Output> {
     if call.caller.depth > MAX_DEPTH {
         return Err(ToolError::limit(format!("Calls are nested more than {MAX_DEPTH} deep. Call the tool directly.")));
     }
-    call.tool()?.run(&call, arguments).await
+    let tool = call.tool()?;
+    call.registry().0.capacity.run(tool.load(), &call, tool.run(&call, arguments)).await
 }
 
 fn check_specs(specs: &[&ToolSpec]) -> Result<()> {

@@ -5,14 +5,25 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::FutureExt;
+use tokio::task::{JoinSet, spawn_blocking};
 
-use crate::{Result, ToolError};
+use crate::{Result, ToolError, capacity};
 
-/// Runs file or processor work on another thread, so that other calls go on meanwhile.
+/// Runs file or processor work on another thread, so that other calls go on meanwhile. One call has a few threads at a
+/// time, however much work it hands over.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| {
-        Err(error.try_into_panic().map_or_else(|_| ToolError::cancelled("The server is stopping."), panic_error))
-    })
+    let threads = capacity::threads();
+    // A task takes its turn even while this future is not polled, as while its service is at work on another.
+    let mut task = JoinSet::new();
+    task.spawn(async move {
+        let _thread = threads.acquire().await;
+        spawn_blocking(work).await
+    });
+    match task.join_next().await {
+        Some(Ok(Ok(result))) => result,
+        Some(Ok(Err(error))) if error.is_panic() => Err(panic_error(error.into_panic())),
+        _ => Err(ToolError::cancelled("The server is stopping.")),
+    }
 }
 
 /// Turns a panic in `work` into an internal error.

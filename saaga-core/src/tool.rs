@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use crate::arguments::Signature;
+use crate::capacity::Load;
 use crate::lanes::Lane;
 use crate::{Call, Object, Output, Result, ToolSpec, catch_panic};
 
@@ -54,9 +55,18 @@ impl Tool {
         services.chain(files.iter().filter_map(|file| Lane::of_file(file))).collect()
     }
 
+    pub(crate) fn load(&self) -> Load {
+        if self.spec.services.iter().any(|service| service.has_lane) {
+            Load::OnLane
+        } else if self.signature().is_ok_and(Signature::takes_files) {
+            Load::Heavy { toolset: self.spec.toolset() }
+        } else {
+            Load::Light
+        }
+    }
+
     /// Checks the arguments, then runs the function inside its services, the first one outermost.
     pub(crate) async fn run(&self, call: &Call, arguments: Object) -> Result<Output> {
-        call.check_cancelled()?;
         let arguments = self.signature()?.parse(arguments)?;
         let services = self.spec.services.iter().map(|service| (service.get)(call.registry().services()));
         let services = services.collect::<Result<Vec<_>>>()?;

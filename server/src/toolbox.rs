@@ -7,6 +7,9 @@ use saaga_decorators::CallLog;
 use crate::options::Options;
 use crate::{compact, selection};
 
+/// More than the calls that may run at once can ask for, so that a status and the standard streams always find one.
+const MAX_THREADS: usize = 48;
+
 /// Dropping it writes out the log.
 pub(crate) struct Toolbox {
     pub(crate) registry: Registry,
@@ -48,5 +51,5 @@ impl Drop for Toolbox {
 ///
 /// One thread polls every call, which is what keeps them in order of arrival. Heavy work goes to the blocking pool.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+    tokio::runtime::Builder::new_current_thread().max_blocking_threads(MAX_THREADS).enable_all().build()?.block_on(work)
 }

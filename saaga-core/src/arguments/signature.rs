@@ -164,6 +164,10 @@ impl Signature {
         Ok(Arguments(typed.into_iter()))
     }
 
+    pub(crate) fn takes_files(&self) -> bool {
+        self.fields.iter().any(|field| field.schema.holds_files())
+    }
+
     /// Every path that `arguments` give for a [`FilePath`](crate::FilePath), at any depth.
     pub(crate) fn files(&self, arguments: &Object) -> Vec<String> {
         let mut files = Vec::new();

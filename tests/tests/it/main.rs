@@ -5,6 +5,7 @@
 mod catalogue;
 mod clients;
 mod command_line;
+mod crowds;
 mod damaged_projects;
 mod deck_corpus;
 mod deck_jobs;

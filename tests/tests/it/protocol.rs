@@ -111,7 +111,13 @@ fn broken_and_oversized_messages_leave_the_server_serving() {
         saaga.send_line(line);
     }
     let oversized = saaga.send_call("set_track_name", json!({"track_index": 0, "name": "x".repeat(17 << 20)}));
-    assert_eq!(saaga.response(oversized)["error"]["code"], -32600);
+    let refusal = saaga.response(oversized)["error"].take();
+    assert!(refusal["code"] == -32600 && refusal["message"].as_str().unwrap().contains("16 MiB"), "{refusal}");
+    // The official TypeScript client writes the id last.
+    let arguments = json!({"notes": r#"}]"\, "#.repeat(3 << 20), "id": 7});
+    let params = json!({"name": "set_project_notes", "arguments": arguments});
+    saaga.send_line(&json!({"method": "tools/call", "params": params, "jsonrpc": "2.0", "id": 900}).to_string());
+    assert_eq!(saaga.response(900)["error"], refusal);
     assert_eq!(saaga.ok("get_track_count", json!({}))["count"], 0);
 }
 
