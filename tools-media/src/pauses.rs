@@ -3,7 +3,7 @@
 use futures::future::try_join_all;
 use futures::try_join;
 use reaper_api::{Content, Db, Item, ItemRef, Length, Reaper, Seconds, Track, db_to_gain, tidy};
-use saaga_core::{Result, ToolError, tool};
+use saaga_core::{Page, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -68,16 +68,20 @@ impl Pauses {
 }
 
 /// Find the pauses in an audio item, or those in which every track is silent, as in a recording with several
-/// microphones. The `ranges`, in project time, can go straight to cut_time_ranges.
+/// microphones. The `ranges`, in project time, can go straight to cut_time_ranges, whose `pauses`
+/// cuts them all without this list.
 #[tool(read)]
 async fn find_silence(
     reaper: &Reaper,
     /// Item, by GUID or project-wide index. Default: all that are not muted, together.
     item: Option<ItemRef>,
     #[flatten] pauses: Pauses,
+    #[flatten] page: Page,
 ) -> Result<Value> {
     let ranges = pauses.find(reaper, item.as_ref()).await?;
-    let total = tidy(ranges.iter().map(|(start, end)| end - start).sum());
-    let ranges: Vec<_> = ranges.into_iter().map(|(start, end)| json!({ "start": start, "end": end })).collect();
-    Ok(json!({ "ranges": ranges, "total_seconds": total }))
+    let total = ranges.len();
+    let seconds = tidy(ranges.iter().map(|(start, end)| end - start).sum());
+    let ranges: Vec<_> =
+        page.of(ranges).into_iter().map(|(start, end)| json!({ "start": start, "end": end })).collect();
+    Ok(json!({ "ranges": ranges, "total": total, "total_seconds": seconds }))
 }

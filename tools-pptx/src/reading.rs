@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::store::Decks;
 
-/// An outline stops after the slide that takes it past this many bytes.
+/// Without a `limit`, an outline stops before the slide that would take it past this many bytes of JSON.
 const OUTLINE_BYTES: usize = 24_000;
 
 fn shown(deck: &Deck, include_hidden: bool) -> Result<Vec<&Slide>> {
@@ -143,14 +143,17 @@ async fn read_outline(
 ) -> Result<Value> {
     let read = move |deck: &Deck, _: &_| {
         let (mut outline, mut next, total) = (String::new(), page.offset, deck.slides().len());
+        let mut bytes = 0;
         for slide in page.of(deck.slides()) {
-            outline += &deck
+            let part = deck
                 .outline(slide)
                 .unwrap_or_else(|error| format!("## Slide {}\nWarning: {}\n", slide.number, error.message()));
-            next = slide.number;
-            if outline.len() > OUTLINE_BYTES {
+            bytes += json!(part).to_string().len();
+            if bytes > OUTLINE_BYTES && page.limit.is_none() && !outline.is_empty() {
                 break;
             }
+            outline += &part;
+            next = slide.number;
         }
         Ok(json!({ "outline": outline, "total_slides": total, "next_offset": (next < total).then_some(next) }))
     };

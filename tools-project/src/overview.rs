@@ -114,6 +114,7 @@ async fn get_project_overview(reaper: &Reaper, #[flatten] page: Page) -> Result<
     let mut reply = json!({
         "filename": tab.filename, "unsaved": tab.unsaved, "length": short(length), "bpm": short(bpm),
         "time_signature": format!("{numerator}/{denominator}"), "track_count": total, "master": master, "tracks": tracks,
+        "total": total,
     });
     let [regions, markers] =
         [true, false].map(|kind| markers.iter().filter(|own| own.is_region == kind).map(describe_marker).collect());
@@ -128,13 +129,13 @@ async fn get_project_overview(reaper: &Reaper, #[flatten] page: Page) -> Result<
             if own.ramp { " ramp" } else { "" }
         )
     });
-    let lists: [(_, Vec<String>, _); 3] = [
-        ("markers", markers, MOST_MARKERS),
-        ("regions", regions, MOST_MARKERS),
-        ("tempo_changes", tempo.collect(), MOST_TEMPO_MARKERS),
+    let lists: [(_, Vec<String>, _, _); 3] = [
+        ("markers", markers, MOST_MARKERS, "enum_project_markers"),
+        ("regions", regions, MOST_MARKERS, "enum_project_markers"),
+        ("tempo_changes", tempo.collect(), MOST_TEMPO_MARKERS, "get_tempo_time_sig_marker"),
     ];
-    for (key, list, most) in lists.into_iter().filter(|(_, list, _)| !list.is_empty()) {
-        let more = (list.len() > most).then(|| format!("and {} more", list.len() - most));
+    for (key, list, most, tool) in lists.into_iter().filter(|(_, list, ..)| !list.is_empty()) {
+        let more = (list.len() > most).then(|| format!("and {} more, which {tool} gives", list.len() - most));
         reply[key] = list.into_iter().take(most).chain(more).collect();
     }
     Ok(reply)

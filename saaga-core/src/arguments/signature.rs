@@ -164,6 +164,16 @@ impl Signature {
         Ok(Arguments(typed.into_iter()))
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.name == name)
+    }
+
+    /// One argument as the tool will get it, if the caller gave it and it is valid.
+    pub(crate) fn given(&self, arguments: &Object, name: &str) -> Option<Value> {
+        let field = self.fields.iter().find(|field| field.name == name)?;
+        field.schema.coerce(arguments.get(name)?.clone(), Place::Root).ok()
+    }
+
     pub(crate) fn takes_files(&self) -> bool {
         self.fields.iter().any(|field| field.schema.holds_files())
     }

@@ -54,12 +54,15 @@ impl JsonSchema for FilePath {
 }
 
 /// The `offset` and `limit` of a long list. Take it as `#[flatten] page: Page`.
+///
+/// Make that list the first in the reply, and give its full length beside it as `total`. A server then ends a page that
+/// is too long for a host, and adds `next_offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct Page {
-    /// How many entries to skip.
+    /// How many entries to skip. Give the last reply's `next_offset`.
     #[serde(default)]
     pub offset: usize,
-    /// The most entries to return.
+    /// The most entries to return. With it, the reply is never cut to fit.
     pub limit: Option<usize>,
 }
 

@@ -6,5 +6,6 @@ mod arguments;
 mod capacity;
 mod files;
 mod order;
+mod replies;
 
 const CATEGORY: &str = "Testing";

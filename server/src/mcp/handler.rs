@@ -8,9 +8,9 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use saaga_core::{ErrorKind, PromptSpec, ResourceSpec, ToolError};
+use saaga_core::{ErrorKind, Failure, Object, Output, PromptSpec, Replies, ResourceSpec, ToolError};
 
-use super::tools;
+use super::{terms, tools};
 use crate::toolbox::Toolbox;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -24,11 +24,27 @@ type Answer<T> = Result<T, ErrorData>;
 
 pub(super) struct Handler {
     toolbox: Toolbox,
+    replies: Replies,
 }
 
 impl Handler {
     pub(super) fn new(toolbox: Toolbox) -> Self {
-        Self { toolbox }
+        let replies = Replies::new(toolbox.registry.backlog().clone(), saaga_picture::shrink);
+        Self { toolbox, replies }
+    }
+
+    /// Calls a tool, and fits its reply to the host.
+    async fn call(&self, name: &str, arguments: Object, context: Context) -> Result<Output, Failure> {
+        let terms = terms::of_call(&self.toolbox.registry, name, &arguments);
+        let reply = tools::call(&self.toolbox.registry, name, arguments, context).await;
+        self.replies.fit(&terms, reply).await
+    }
+
+    fn whole_reply(&self, uri: String) -> Answer<ReadResourceResponse> {
+        let gone = "This reply is no longer kept: a server keeps only its latest. The tools that list or read still \
+                    show the work.";
+        let text = self.replies.whole(&uri).ok_or_else(|| ErrorData::resource_not_found(gone, None))?;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, uri)]).into())
     }
 
     fn offers(&self, tool: &str) -> bool {
@@ -61,7 +77,7 @@ impl ServerHandler for Handler {
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer<CallToolResponse> {
         let arguments = request.arguments.unwrap_or_default();
-        Ok(tools::reply(tools::call(&self.toolbox.registry, &request.name, arguments, context).await).into())
+        Ok(tools::reply(self.call(&request.name, arguments, context).await).into())
     }
 
     async fn list_resources(&self, _: Cursor, _: Context) -> Answer<ListResourcesResult> {
@@ -88,14 +104,17 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Answer<ReadResourceResponse> {
         let uri = request.uri;
+        if Replies::is_address(&uri) {
+            return self.whole_reply(uri);
+        }
         let Some((spec, arguments)) = self.resources().find_map(|spec| Some((spec, spec.arguments(&uri)?))) else {
             let known: Vec<_> = self.resources().map(|spec| spec.template().unwrap_or(spec.uri.to_owned())).collect();
             return Err(ErrorData::resource_not_found(
-                format!("No resource {uri}. On offer: {}", known.join(", ")),
+                format!("No resource {uri:.200}. On offer: {}", known.join(", ")),
                 None,
             ));
         };
-        match tools::call(&self.toolbox.registry, spec.tool, arguments.map_err(invalid)?, context).await {
+        match self.call(spec.tool, arguments.map_err(invalid)?, context).await {
             Ok(output) => {
                 let text = (spec.content)(&uri, output.into_value()).to_string();
                 Ok(ReadResourceResult::new(vec![ResourceContents::text(text, uri).with_mime_type(JSON)]).into())
@@ -125,7 +144,7 @@ impl ServerHandler for Handler {
         let Some(spec) = self.prompts().find(|spec| spec.name == request.name) else {
             let known: Vec<_> = self.prompts().map(|spec| spec.name).collect();
             return Err(ErrorData::invalid_params(
-                format!("No prompt {}. On offer: {}", request.name, known.join(", ")),
+                format!("No prompt {:.200}. On offer: {}", request.name, known.join(", ")),
                 None,
             ));
         };

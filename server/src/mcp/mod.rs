@@ -3,6 +3,7 @@
 mod envelope;
 mod handler;
 mod lines;
+mod terms;
 mod tools;
 mod transport;
 

@@ -26,4 +26,5 @@ mod random_edits;
 mod real_projects;
 mod recovery;
 mod rendering;
+mod reply_sizes;
 mod workspace;

@@ -1,0 +1,200 @@
+//! Which parts of a reply are cut, and the note that tells its reader how to get them.
+
+use serde_json::{Value, json};
+
+use super::cut::{Cutter, bytes_that_fit, fair_share, size_up_to};
+use super::terms::Terms;
+use crate::Object;
+
+/// Counted in bytes, which are never fewer than the characters.
+pub(super) const MAX_REPLY_BYTES: usize = 24_999;
+/// What a reply that must be cut is cut to. Its note comes on top.
+const ROOM: usize = 20_000;
+const ROOM_FOR_AN_ERROR: usize = 6000;
+/// With less, an item of a parallel call would be mostly note.
+const MIN_ROOM_FOR_AN_ITEM: usize = 2000;
+const ROOM_FOR_AN_ITEMS_NOTE: usize = 500;
+/// The key under which a reply in an envelope has its content.
+const DATA: &str = "data";
+const RESULTS: &str = "results";
+
+/// Changes the object in which a caller looks for the reply's keys.
+pub(super) fn body_mut<T>(reply: &mut Object, change: impl FnOnce(&mut Object) -> T) -> T {
+    match reply.get_mut(DATA) {
+        Some(Value::Object(data)) => change(data),
+        _ => change(reply),
+    }
+}
+
+/// The part of a long list that a reply holds: its first list, if it also has `total`.
+struct ShownPage {
+    key: String,
+    /// The key, from the top of the reply.
+    place: String,
+    offset: usize,
+    total: usize,
+}
+
+impl ShownPage {
+    fn find(reply: &Object, offset: Option<usize>) -> Option<Self> {
+        let data = reply.get(DATA).and_then(Value::as_object);
+        let body = data.unwrap_or(reply);
+        let (key, _) = body.iter().find(|(_, value)| value.is_array())?;
+        let place = if data.is_some() { format!("{DATA}.{key}") } else { key.clone() };
+        Some(Self { key: key.clone(), place, offset: offset?, total: body.get("total")?.as_u64()? as usize })
+    }
+
+    /// Gives the reply its `next_offset` if entries follow, and notes that.
+    fn mark(&self, terms: &Terms, reply: &mut Object, note: &mut Note) {
+        body_mut(reply, |body| {
+            let shown = body.get(&self.key).and_then(Value::as_array).map_or(0, Vec::len);
+            let (next, total) = (self.offset.saturating_add(shown), self.total);
+            if next < total {
+                body.insert("next_offset".into(), next.into());
+                let whose = if terms.is_parallel { " in this item" } else { "" };
+                note.what.push(format!("{}: the last {} of {total} entries", self.place, total - next));
+                note.how.push(format!("Call {} with `offset` {next}{whose} for the next ones.", terms.tool));
+            }
+        });
+    }
+}
+
+#[derive(Default)]
+struct Note {
+    what: Vec<String>,
+    how: Vec<String>,
+}
+
+impl Note {
+    fn add_to(self, reply: &mut Object) {
+        if !self.what.is_empty() {
+            let note = json!({ "what": self.what, "how_to_get": self.how.join(" ") });
+            body_mut(reply, |body| body.insert("left_out".into(), note));
+        }
+    }
+}
+
+/// Says where the next page starts, in a reply that the tool itself has ended early.
+pub(super) fn mark_pages(terms: &Terms, reply: &mut Object) {
+    let mark = |reply: &mut Object, offset: usize| {
+        let Some(page) = ShownPage::find(reply, Some(offset)) else { return };
+        let mut note = Note::default();
+        page.mark(terms, reply, &mut note);
+        if !terms.is_whole {
+            note.add_to(reply);
+        }
+    };
+    match (reply.get_mut(RESULTS), terms.offsets.first()) {
+        (Some(Value::Array(results)), _) if terms.is_parallel => {
+            for (result, offset) in results.iter_mut().zip(&terms.offsets) {
+                if let Value::Object(result) = result {
+                    mark(result, *offset);
+                }
+            }
+        }
+        (_, Some(offset)) => mark(reply, *offset),
+        (_, None) => {}
+    }
+}
+
+/// The cutting of one reply.
+pub(super) struct Fitting<'a> {
+    terms: &'a Terms,
+    uri: &'a str,
+    /// Whether a note has sent the reader to `uri`, so that the whole reply must be kept.
+    pub(super) names_the_resource: bool,
+}
+
+impl<'a> Fitting<'a> {
+    pub(super) fn new(terms: &'a Terms, uri: &'a str) -> Self {
+        Self { terms, uri, names_the_resource: false }
+    }
+
+    pub(super) fn text(&mut self, text: &str) -> String {
+        let (start, rest) = text.split_at(bytes_that_fit(text.chars(), ROOM));
+        format!("{start}…\n\n[Left out: the last {} characters. {}]", rest.chars().count(), self.resource_advice())
+    }
+
+    pub(super) fn error(&self, error: &Object) -> Object {
+        let mut cutter = Cutter::default();
+        cutter.keeps_ends = true;
+        let mut fitted = cutter.object(error, ROOM_FOR_AN_ERROR, "");
+        let how = format!("The whole error is the MCP resource {}.", self.uri);
+        Note { what: cutter.into_cuts(), how: vec![how] }.add_to(&mut fitted);
+        fitted
+    }
+
+    pub(super) fn result(&mut self, reply: &Object) -> Object {
+        match reply.get(RESULTS) {
+            Some(Value::Array(results)) if self.terms.is_parallel => self.parallel(reply, results),
+            _ => self.single(reply, self.terms.offsets.first().copied(), ROOM),
+        }
+    }
+
+    fn single(&mut self, reply: &Object, offset: Option<usize>, room: usize) -> Object {
+        let page = ShownPage::find(reply, offset);
+        let mut cutter = Cutter::default();
+        cutter.paged_list = page.as_ref().map(|page| page.place.clone());
+        let mut fitted = cutter.object(reply, room, "");
+        let (cuts, mut note) = (cutter.into_cuts(), Note::default());
+        if let Some(page) = page {
+            page.mark(self.terms, &mut fitted, &mut note);
+        }
+        if !cuts.is_empty() {
+            note.what.extend(cuts);
+            note.how.push(match offset {
+                Some(offset) => {
+                    format!("With `offset` {offset} and a `limit`, {} cuts nothing that it shows.", self.terms.tool)
+                }
+                None => self.resource_advice(),
+            });
+        }
+        note.add_to(&mut fitted);
+        fitted
+    }
+
+    /// Each item is fitted as a reply of its own, to an equal share of the room.
+    fn parallel(&mut self, reply: &Object, results: &[Value]) -> Object {
+        let sizes = results.iter().map(|result| size_up_to(result, ROOM) + 1).collect();
+        let share = fair_share(sizes, ROOM).max(MIN_ROOM_FOR_AN_ITEM);
+        let (mut kept, mut used) = (Vec::new(), 0);
+        for (index, result) in results.iter().enumerate() {
+            let (offset, room) = (self.terms.offsets.get(index).copied(), share - ROOM_FOR_AN_ITEMS_NOTE);
+            let result = match result {
+                _ if size_up_to(result, share) <= share => result.clone(),
+                Value::Object(result) => self.single(result, offset, room).into(),
+                Value::String(text) => {
+                    let (start, _) = text.split_at(bytes_that_fit(text.chars(), room));
+                    format!("{start}… [{}]", self.resource_advice()).into()
+                }
+                other => other.clone(),
+            };
+            used += size_up_to(&result, usize::MAX) + 1;
+            if used > ROOM && !kept.is_empty() {
+                break;
+            }
+            kept.push(result);
+        }
+        let (shown, total, mut note) = (kept.len(), results.len(), Note::default());
+        if shown < total {
+            note.what.push(format!("{RESULTS}: the last {} of {total} entries", total - shown));
+            note.how.push(match self.terms.can_repeat {
+                true => format!("Call {} with the items of `kwargs_list` from index {shown} on.", self.terms.tool),
+                false => self.resource_advice(),
+            });
+        }
+        let mut fitted = Object::from_iter([(RESULTS.to_owned(), kept.into())]);
+        fitted.extend(reply.iter().filter(|(key, _)| *key != RESULTS).map(|(key, value)| (key.clone(), value.clone())));
+        note.add_to(&mut fitted);
+        fitted
+    }
+
+    fn resource_advice(&mut self) -> String {
+        self.names_the_resource = true;
+        let resource = format!("The whole reply is the MCP resource {}.", self.uri);
+        match self.terms.can_repeat {
+            true => resource,
+            false => format!("All of the call's work is done, and the tools that list or read show it. {resource}"),
+        }
+    }
+}

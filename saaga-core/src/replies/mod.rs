@@ -1,0 +1,107 @@
+//! Replies that fit a host. A tool returns all that it has; this cuts it on the way out, and says how to get the rest.
+
+mod cut;
+mod fit;
+mod pictures;
+mod terms;
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use serde_json::Value;
+
+use self::cut::size_up_to;
+use self::fit::{Fitting, MAX_REPLY_BYTES};
+pub use self::pictures::Shrink;
+pub use self::terms::Terms;
+use crate::capacity::Backlog;
+use crate::{Failure, Object, Output, Result, lock};
+
+/// The start of the address of a reply that was cut.
+const URI_START: &str = "saaga://replies/";
+const MAX_KEPT_BYTES: usize = 32 << 20;
+
+/// Fits the replies of one server, and keeps the latest of those whose rest can't be had by another call.
+pub struct Replies {
+    kept: Mutex<VecDeque<Kept>>,
+    pictures: pictures::Shrinker,
+}
+
+struct Kept {
+    uri: String,
+    text: String,
+}
+
+impl Replies {
+    /// Pictures count towards `backlog` while they wait for `shrink`.
+    pub fn new(backlog: Backlog, shrink: Shrink) -> Self {
+        Self { kept: Mutex::default(), pictures: pictures::Shrinker::new(backlog, shrink) }
+    }
+
+    /// The reply, with text under 25,000 characters unless `terms` allow more, and pictures under 1 MiB in all.
+    pub async fn fit(&self, terms: &Terms, reply: Result<Output, Failure>) -> Result<Output, Failure> {
+        match reply {
+            Ok(Output::Object(object)) => Ok(Output::Object(self.fit_object(terms, object))),
+            Ok(Output::Text(text)) if terms.is_whole || text.len() <= MAX_REPLY_BYTES => Ok(Output::Text(text)),
+            Ok(Output::Text(text)) => {
+                let uri = new_uri();
+                let fitted = Fitting::new(terms, &uri).text(&text);
+                self.keep(uri, text);
+                Ok(Output::Text(fitted))
+            }
+            Ok(Output::Picture { mut details, images }) => {
+                let (images, note) = self.pictures.fit(images).await;
+                if let Some(note) = note {
+                    fit::body_mut(&mut details, |body| body.insert("pictures_reduced".into(), note.into()));
+                }
+                Ok(Output::Picture { details: self.fit_object(terms, details), images })
+            }
+            Err(failure) if size_up_to(&failure.object, MAX_REPLY_BYTES) <= MAX_REPLY_BYTES => Err(failure),
+            Err(Failure { error, object }) => {
+                let uri = new_uri();
+                let fitted = Fitting::new(terms, &uri).error(&object);
+                self.keep(uri, Value::Object(object).to_string());
+                Err(Failure { error, object: fitted })
+            }
+        }
+    }
+
+    /// Whether the address is that of a reply, kept or not.
+    pub fn is_address(uri: &str) -> bool {
+        uri.starts_with(URI_START)
+    }
+
+    /// The whole of a reply that was cut, until later ones have pushed it out.
+    pub fn whole(&self, uri: &str) -> Option<String> {
+        lock(&self.kept).iter().find(|kept| kept.uri == uri).map(|kept| kept.text.clone())
+    }
+
+    fn fit_object(&self, terms: &Terms, mut object: Object) -> Object {
+        fit::mark_pages(terms, &mut object);
+        if terms.is_whole || size_up_to(&object, MAX_REPLY_BYTES) <= MAX_REPLY_BYTES {
+            return object;
+        }
+        let uri = new_uri();
+        let mut fitting = Fitting::new(terms, &uri);
+        let fitted = fitting.result(&object);
+        if fitting.names_the_resource {
+            self.keep(uri, Value::Object(object).to_string());
+        }
+        fitted
+    }
+
+    fn keep(&self, uri: String, text: String) {
+        let mut kept = lock(&self.kept);
+        let mut bytes = text.len() + kept.iter().map(|kept| kept.text.len()).sum::<usize>();
+        while bytes > MAX_KEPT_BYTES
+            && let Some(oldest) = kept.pop_front()
+        {
+            bytes -= oldest.text.len();
+        }
+        kept.push_back(Kept { uri, text });
+    }
+}
+
+fn new_uri() -> String {
+    format!("{URI_START}{}", uuid::Uuid::new_v4().simple())
+}
