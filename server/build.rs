@@ -2,6 +2,8 @@
 //!
 //! Tools register themselves, so no code refers to their crates, and the linker would drop them without a word.
 
+#![expect(clippy::disallowed_methods, reason = "a build script writes into the target folder")]
+
 use std::path::Path;
 use std::{env, fs, io};
 

@@ -1,5 +1,7 @@
 //! Embeds every file of `data/`, so that a new group of scenarios needs no registration.
 
+#![expect(clippy::disallowed_methods, reason = "a build script writes into the target folder")]
+
 use std::{env, error::Error, fs, path::Path};
 
 fn main() -> Result<(), Box<dyn Error>> {

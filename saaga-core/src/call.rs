@@ -1,12 +1,12 @@
 //! One call of a tool, as the tool, its services and the decorators see it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio_util::sync::CancellationToken;
 
 use crate::lanes::Held;
 use crate::progress::Reporter;
-use crate::{Access, Object, Output, Registry, Result, Service, Tool, ToolError, lock};
+use crate::{Access, Object, Output, Registry, Result, Service, Tool, ToolError, Written, lock};
 
 /// The call in progress. A tool takes it as `call: &Call`; a clone can go to another thread.
 #[derive(Clone)]
@@ -21,6 +21,7 @@ pub(crate) struct Identity {
     pub(crate) correlation_id: String,
     pub(crate) held: Held,
     pub(crate) faults: Mutex<Vec<String>>,
+    pub(crate) written: Mutex<Vec<Written>>,
 }
 
 /// What a nested call inherits.
@@ -29,6 +30,16 @@ pub(crate) struct Caller {
     pub(crate) cancellation: CancellationToken,
     pub(crate) reporter: Option<Arc<Reporter>>,
     pub(crate) depth: usize,
+    pub(crate) fate: Arc<OnceLock<Fate>>,
+}
+
+/// Which of the two ways a call ends in. Whichever is decided first stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// It changes nothing.
+    Withdrawn,
+    /// It runs to its end, and is answered.
+    Committed,
 }
 
 impl Call {
@@ -87,7 +98,7 @@ impl Call {
 
     /// Whether the caller has withdrawn the call.
     pub fn is_cancelled(&self) -> bool {
-        self.caller.cancellation.is_cancelled()
+        self.caller.cancellation.is_cancelled() && *self.caller.fate.get_or_init(|| Fate::Withdrawn) == Fate::Withdrawn
     }
 
     /// Fails if the caller has withdrawn the call. Nothing else stops a tool, so long work asks
@@ -99,6 +110,47 @@ impl Call {
     /// Waits until the caller withdraws the call.
     pub async fn cancelled(&self) {
         self.caller.cancellation.cancelled().await;
+        if !self.is_cancelled() {
+            std::future::pending::<()>().await;
+        }
+    }
+
+    /// Comes before a step that can't be taken back. It fails if the caller has withdrawn the call; otherwise they no
+    /// longer can, and the call will be answered.
+    pub fn commit(&self) -> Result<()> {
+        self.check_cancelled()?;
+        self.caller.fate.get_or_init(|| Fate::Committed);
+        self.check_cancelled()
+    }
+
+    /// Fails under `--read-only`. A tool marked `on_request` asks before it changes anything but a file, for which the
+    /// [`Writer`](crate::Writer) does. `action` follows "can't".
+    pub fn check_may_write(&self, action: &str) -> Result<()> {
+        if !self.registry().is_read_only() {
+            return Ok(());
+        }
+        Err(ToolError::unavailable(format!(
+            "`{}` can't {action}, as saaga was started with --read-only. Leave out the argument that asks for it.",
+            self.tool_name()
+        )))
+    }
+
+    pub(crate) fn record_written(&self, file: Written) {
+        lock(&self.identity.written).push(file);
+    }
+
+    /// Makes the error of a call that failed after writing files own up to them.
+    pub(crate) fn with_written_files(&self, error: ToolError) -> ToolError {
+        let written = lock(&self.identity.written);
+        if written.is_empty() {
+            return error;
+        }
+        let paths: Vec<_> = written.iter().map(|file| file.path.to_string_lossy()).collect();
+        let backups: Vec<_> = written.iter().filter_map(|file| Some(file.backup.as_ref()?.to_string_lossy())).collect();
+        error
+            .about(format!("The call failed after it wrote {} file(s), which stay", written.len()))
+            .with_detail("finished_files", paths)
+            .with_detail("backups", backups)
     }
 
     /// Checks that a tool is on offer and would accept these arguments, without running it.

@@ -9,7 +9,7 @@ pub struct Filter {
     pub toolsets: Vec<String>,
     /// Tools to offer besides.
     pub tools: Vec<String>,
-    /// Withholds every tool that writes, however it was chosen.
+    /// Withholds every tool that always writes, however it was chosen, and refuses the writing of the others.
     pub read_only: bool,
     /// Tools that are offered regardless, because all they do is reach other tools through this filter.
     pub always: Vec<String>,
@@ -38,7 +38,7 @@ impl Filter {
         let all = self.toolsets.is_empty() && self.tools.is_empty();
         let reason = if lists(&self.always, name) {
             return None;
-        } else if self.read_only && spec.access != Access::Read {
+        } else if self.read_only && spec.access != Access::Read && !spec.on_request {
             "it writes, and saaga was started with --read-only".to_owned()
         } else if all || lists(&self.toolsets, toolset) || lists(&self.tools, name) {
             return None;

@@ -1,7 +1,7 @@
 //! What every tool is built on. Nothing here knows of MCP, REAPER or decks.
 //!
 //! - Declare a tool with [`tool`]. It returns a [`Result`], and takes [`Service`]s for shared state.
-//! - Touch files through the [`PathGuard`], [`Backups`] and [`write_atomically`], inside [`blocking`].
+//! - Read files through the [`PathGuard`] and write them through the [`Writer`], inside [`blocking`].
 //! - Test it with the [`testing::Harness`].
 //! - A server collects [`linked_tools`] in a [`Registry`] and dispatches calls to it.
 //!
@@ -33,8 +33,8 @@ pub use call::Call;
 pub use capacity::{Backlog, Undelivered};
 pub use error::{ErrorKind, Result, ToolError};
 pub use files::{
-    Backups, FileKind, PathGuard, Retention, StagedFile, create_private_folder, file_name_from, free_path,
-    write_atomically,
+    Backup, Backups, Destination, Draft, Existing, FileKind, FileUser, Handover, PathGuard, StagedFile, Target,
+    Temporary, UsedFile, Writer, Written, create_private_folder, file_name_from, free_path, write_atomically,
 };
 pub use filter::Filter;
 pub use futures::future::BoxFuture;

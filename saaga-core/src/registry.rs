@@ -27,6 +27,7 @@ struct Inner {
     single_chain: Handler<Failure>,
     parallel_chain: Handler<Failure>,
     services: Services,
+    is_read_only: bool,
     lanes: Lanes,
     capacity: Capacity,
     started: Instant,
@@ -72,6 +73,7 @@ impl Registry {
             single_chain: decorate(bare.clone(), false),
             parallel_chain: decorate(bare, true),
             services,
+            is_read_only: filter.read_only,
             lanes: Lanes::default(),
             capacity: Capacity::new(),
             started: Instant::now(),
@@ -104,6 +106,11 @@ impl Registry {
         &self.0.capacity.backlog
     }
 
+    /// Whether it was made with a read-only [`Filter`].
+    pub fn is_read_only(&self) -> bool {
+        self.0.is_read_only
+    }
+
     /// Figures for a health report.
     pub fn usage(&self) -> Usage {
         Usage { uptime: self.0.started.elapsed(), ..*lock(&self.0.usage) }
@@ -115,7 +122,8 @@ impl Registry {
     /// Withdraw a call with `hooks.cancellation`: dropping the future could stop it halfway.
     pub fn dispatch(&self, name: &str, arguments: Object, hooks: Hooks) -> BoxFuture<'static, Result<Output, Failure>> {
         let reporter = hooks.on_progress.map(|on_progress| Arc::new(Reporter::new(on_progress)));
-        self.start(name, arguments, Caller { cancellation: hooks.cancellation, reporter, depth: 0 }, &Held::default())
+        let caller = Caller { cancellation: hooks.cancellation, reporter, depth: 0, fate: Arc::default() };
+        self.start(name, arguments, caller, &Held::default())
     }
 
     pub(crate) fn start(
@@ -132,7 +140,8 @@ impl Registry {
         let chain = if parallel { &self.0.parallel_chain } else { &self.0.single_chain }.clone();
         let correlation_id = uuid::Uuid::new_v4().to_string();
         let (registry, tool_name) = (self.clone(), shortened(name));
-        let identity = Identity { registry, tool_name, correlation_id, held, faults: Mutex::default() };
+        let identity =
+            Identity { registry, tool_name, correlation_id, held, faults: Mutex::default(), written: Mutex::default() };
         let call = Call { identity: Arc::new(identity), caller };
         Box::pin(async move {
             // A call cancelled while it waits still goes down the chain, to be refused and logged.

@@ -7,14 +7,14 @@ use futures::future::BoxFuture;
 
 use crate::{Arguments, Call, Object, Output, Parameter, Result, Service, Services, ToolError};
 
-/// What a tool does to the user's work. It sets the MCP annotations and what `--read-only` hides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The worst that a tool can do to the user's work. It sets the MCP annotations and what `--read-only` hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     /// Changes nothing.
     Read,
     /// Adds to or changes the work.
     Write,
-    /// Deletes or overwrites some of it.
+    /// Deletes some of it, or replaces a file.
     Destructive,
 }
 
@@ -31,6 +31,8 @@ pub struct ToolSpec {
     pub category: &'static str,
     /// What it does to the user's work.
     pub access: Access,
+    /// Whether it changes the work only when an argument asks for that. `--read-only` then refuses just that use.
+    pub on_request: bool,
     /// Whether callers give it a `kwargs_list` of items.
     pub parallel: bool,
     /// What a backend cannot do, for the tool reference.

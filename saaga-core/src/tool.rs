@@ -71,6 +71,7 @@ impl Tool {
         let services = self.spec.services.iter().map(|service| (service.get)(call.registry().services()));
         let services = services.collect::<Result<Vec<_>>>()?;
         let function = Box::pin(catch_panic((self.spec.run)(call.clone(), arguments)));
-        services.iter().rfold(function as _, |inner, service| service.wrap(call, inner)).await
+        let result = services.iter().rfold(function as _, |inner, service| service.wrap(call, inner)).await;
+        result.map_err(|error| call.with_written_files(error))
     }
 }

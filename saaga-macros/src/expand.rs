@@ -14,7 +14,7 @@ use crate::options::Options;
 const MAX_NAME_CHARS: usize = 48;
 
 pub(crate) fn tool(options: TokenStream, function: TokenStream) -> Result<TokenStream> {
-    let Options { access, parallel, category, caveat } = Options::parse(options)?;
+    let Options { access, on_request, parallel, category, caveat } = Options::parse(options)?;
     let mut function: ItemFn = syn::parse2(function)?;
     check_signature(&function.sig)?;
     let inputs = function.sig.inputs.iter_mut().map(Input::take).collect::<Result<Vec<_>>>()?;
@@ -53,6 +53,7 @@ pub(crate) fn tool(options: TokenStream, function: TokenStream) -> Result<TokenS
                 package: env!("CARGO_PKG_NAME"),
                 category: #category,
                 access: ::saaga_core::Access::#access,
+                on_request: #on_request,
                 parallel: #parallel,
                 caveat: #caveat,
                 parameters: const { &[#(#parameters),*] },

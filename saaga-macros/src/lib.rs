@@ -13,6 +13,7 @@ use proc_macro::TokenStream;
 ///
 /// | Option | Meaning |
 /// |---|---|
+/// | `on_request` | It writes only when an argument asks. `--read-only` keeps it, and refuses just that use. |
 /// | `parallel` | Callers send a `kwargs_list`, and the function runs once for each item. |
 /// | `category = "…"` | The heading in lists of tools. Without it, `CATEGORY` at the crate's root. |
 /// | `caveat = "…"` | What a backend cannot do, for the tool reference. |

@@ -10,6 +10,7 @@ const ACCESS_HELP: &str = "say once what the tool does to the user's work: \
 pub(crate) struct Options {
     /// A variant of `Access`.
     pub(crate) access: Ident,
+    pub(crate) on_request: bool,
     pub(crate) parallel: bool,
     pub(crate) category: Option<Expr>,
     pub(crate) caveat: Option<Expr>,
@@ -18,17 +19,19 @@ pub(crate) struct Options {
 impl Options {
     pub(crate) fn parse(tokens: TokenStream) -> Result<Self> {
         let (mut accesses, mut parallel, mut category, mut caveat) = (Vec::new(), false, None, None);
+        let mut on_request = false;
         let parser = syn::meta::parser(|option| {
             match option.path.require_ident()?.to_string().as_str() {
                 "read" => accesses.push("Read"),
                 "write" => accesses.push("Write"),
                 "destructive" => accesses.push("Destructive"),
+                "on_request" => on_request = true,
                 "parallel" => parallel = true,
                 "category" => category = Some(option.value()?.parse()?),
                 "caveat" => caveat = Some(option.value()?.parse()?),
                 _ => {
                     return Err(option.error(
-                        "unknown option; there are `read`, `write`, `destructive`, `parallel`, \
+                        "unknown option; there are `read`, `write`, `destructive`, `on_request`, `parallel`, \
                          `category = \"…\"` and `caveat = \"…\"`",
                     ));
                 }
@@ -37,6 +40,6 @@ impl Options {
         });
         parser.parse2(tokens)?;
         let [access] = accesses[..] else { return Err(Error::new(Span::call_site(), ACCESS_HELP)) };
-        Ok(Self { access: Ident::new(access, Span::call_site()), parallel, category, caveat })
+        Ok(Self { access: Ident::new(access, Span::call_site()), on_request, parallel, category, caveat })
     }
 }

@@ -10,6 +10,7 @@
 //! assert_eq!(saaga.ok("get_track_count", json!({}))["count"], 1);
 //! ```
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod client;

@@ -5,7 +5,7 @@ use futures::try_join;
 use reaper_api::{Content, Item, ItemRef, MIDI_FILE, Reaper, Take, TrackRef, Unbatched, tidy};
 use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{FilePath, Result, ToolError, blocking, tool, write_atomically};
+use saaga_core::{Destination, Existing, FilePath, Result, ToolError, blocking, tool};
 use serde_json::{Value, json};
 
 /// A file's tempo moves in steps, so a ramp becomes one each sixteenth.
@@ -81,7 +81,7 @@ fn conductor(tempo: &TempoMap, start: f64, end: f64) -> Vec<Event> {
 
 /// Write MIDI to a standard .mid file as it plays: loops unrolled, with the tempo map, a track for each track. With
 /// neither `tracks` nor `items` it takes the whole project.
-#[tool(write)]
+#[tool(destructive)]
 async fn export_midi(
     reaper: &Reaper,
     _: &Unbatched,
@@ -98,7 +98,7 @@ async fn export_midi(
     #[default(false)]
     overwrite: bool,
 ) -> Result<Value> {
-    let path = reaper.guard().new_output(path, &MIDI_FILE, overwrite)?;
+    let target = reaper.target(Destination::output(path, MIDI_FILE, Existing::by_overwrite(overwrite))).await?;
     let (all, tempo) = try_join!(reaper.project().items_by_track(), reaper.project().tempo_map())?;
     let chosen = match (&tracks, &items) {
         (Some(_), Some(_)) => return Err(ToolError::invalid("Give `tracks` or `items`, not both.")),
@@ -129,9 +129,13 @@ async fn export_midi(
     let beats = file.tracks.iter().map(|track| midi::source_length(track)).max().unwrap_or(0) as f64
         / DEFAULT_TICKS_PER_QUARTER as f64;
     let notes = file.tracks.iter().flatten().filter(|event| event.is_note_on()).count();
-    let reply = json!({ "path": path, "tracks": file.tracks.len(), "notes": notes, "length_beats": tidy(beats) });
+    let track_count = file.tracks.len();
     file.tracks.insert(0, conductor(&tempo, start, start + beats));
     let bytes = if single_track { file.merged() } else { file }.to_bytes();
     let bytes = bytes.map_err(|error| ToolError::limit(format!("The file {error}.")))?;
-    blocking(move || write_atomically(&path, &bytes)).await.map(|()| reply)
+    let written = blocking(move || target.write(&bytes)).await?;
+    Ok(json!({
+        "path": written.path, "tracks": track_count, "notes": notes, "length_beats": tidy(beats),
+        "backup": written.backup,
+    }))
 }

@@ -3,7 +3,7 @@
 use pptx::Deck;
 use pptx::chart::Chart;
 use pptx::compose::{Content, Visual};
-use saaga_core::{FilePath, Result, ToolError, tool};
+use saaga_core::{Existing, FilePath, Result, ToolError, Written, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -63,7 +63,7 @@ impl NewSlide {
 
 /// Make a whole deck in one call. Content fills the layouts' placeholders, so a template's look carries through;
 /// without one the deck gets a clean 16:9 design. Then look at it with render_slides.
-#[tool(write)]
+#[tool(destructive)]
 async fn create_presentation(
     decks: &Decks,
     /// The .pptx file to write.
@@ -79,8 +79,8 @@ async fn create_presentation(
     if let Some(slides) = slides.as_ref().filter(|slides| !slides.is_empty()) {
         saaga_core::check_count("slides", slides.len(), pptx::MAX_SLIDES)?;
     }
+    let target = decks.target(&output_path, Existing::by_overwrite(overwrite)).await?;
     let create = move |decks: &Decks| {
-        let path = decks.guard.new_output(&output_path, &decks.kind(), overwrite)?;
         let mut deck = template_path.map_or_else(Deck::blank, |template| decks.open(&template)?.1.emptied())?;
         let mut made = Vec::new();
         for (index, new) in slides.into_iter().flatten().enumerate() {
@@ -90,7 +90,7 @@ async fn create_presentation(
                 .map_err(|error| error.about(format!("`slides[{index}]`")))?;
             made.push(json!({ "slide_number": slide.number, "layout_name": deck.layout_of(&slide)?.map(|layout| layout.name) }));
         }
-        let backup = decks.save(deck, &path, || Ok(()))?;
+        let Written { path, backup } = decks.commit(decks.draft(deck, target)?)?;
         let data = json!({ "success": true, "output_path": path, "slide_count": made.len(), "slides": made, "backup": backup });
         Ok(success(data, format!("Made a deck of {} slide(s).", made.len())))
     };

@@ -2,6 +2,7 @@
 
 mod building;
 mod content;
+mod editing;
 mod health;
 mod notes;
 mod offers;

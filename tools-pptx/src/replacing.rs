@@ -97,19 +97,20 @@ async fn replace_text(
             "affected_shapes": on_shapes.filter_map(|change| change.place.slide_number.zip(change.place.shape_id)).collect::<Vec<_>>(),
             "not_changed": report.unchanged.iter().take(MOST_LISTED).collect::<Vec<_>>(),
         });
-        let saves = !dry_run && count > 0;
-        if !saves {
+        let has_changed = !dry_run && count > 0;
+        if !has_changed {
             (data["dry_run"], data["changes"]) =
                 (dry_run.into(), report.changes.iter().take(MOST_LISTED).map(|own| describe(own, kind)).collect());
         }
-        let message = if saves {
+        let message = if has_changed {
             format!("Made {count} replacement(s).")
         } else {
-            format!("Found {count} match(es), and wrote nothing.")
+            format!("Found {count} match(es), and changed nothing.")
         };
-        Ok(Done { data, message, saves })
+        Ok(Done { data, message, has_changed })
     };
-    decks.edit(file.named("replaced"), change).await
+    let edit = file.named("replaced");
+    if dry_run { decks.rehearse(edit, change).await } else { decks.edit(edit, change).await }
 }
 
 /// Find text in a deck: on slides, in tables, charts, SmartArt, notes, alt text, comments, layouts and properties.

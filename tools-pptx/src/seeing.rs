@@ -1,10 +1,14 @@
 //! Pictures of slides, and a check of the whole deck.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use pptx::Deck;
 use pptx::render::{Renderer, contact_sheet, sheet_cells};
-use saaga_core::{Call, FileKind, FilePath, Image, Output, Page, Result, ToolError, ranged, tool, write_atomically};
+use saaga_core::{
+    Call, Destination, Draft, Existing, FileKind, FilePath, Image, Output, Page, Result, Target, ToolError, Writer,
+    Written, ranged, tool,
+};
 use serde_json::{Value, json};
 
 use crate::store::{Decks, extension, success};
@@ -22,16 +26,34 @@ fn renderer(deck: &Deck, path: &Path, numbers: &[usize]) -> Result<Renderer> {
 }
 
 /// `out.png` for one picture, and `out-3.png` for slide 3 of several.
-fn file_for(path: &Path, number: Option<usize>) -> PathBuf {
+fn files_for(path: &Path, separate_slides: &[usize]) -> Vec<PathBuf> {
+    if separate_slides.len() < 2 {
+        return vec![path.into()];
+    }
     let stem = path.file_stem().unwrap_or_default().display();
-    number.map_or_else(|| path.into(), |number| path.with_file_name(format!("{stem}-{number}.{}", extension(path))))
+    let file = |number| path.with_file_name(format!("{stem}-{number}.{}", extension(path)));
+    separate_slides.iter().take(MOST_PICTURES).map(file).collect()
+}
+
+/// Saves the pictures that could be drawn. A slide that was named twice is saved once.
+fn save(targets: Vec<Target>, pictures: &[Option<Vec<u8>>]) -> Result<Vec<Written>> {
+    let (mut drafts, mut paths) = (Vec::new(), HashSet::new());
+    for (target, png) in targets.into_iter().zip(pictures) {
+        if let Some(png) = png.as_deref().filter(|_| paths.insert(target.path().to_owned())) {
+            let draft = target.draft()?;
+            draft.fill(png)?;
+            drafts.push(draft);
+        }
+    }
+    Draft::commit_all(drafts)
 }
 
 /// See slides as pictures. Without `slide_numbers` it gives one contact sheet of the deck, in rows from the top left.
 /// The drawing is close to PowerPoint's, not exact; `replaced_fonts` names the fonts that this machine lacks.
-#[tool(write)]
+#[tool(destructive, on_request)]
 async fn render_slides(
     decks: &Decks,
+    writer: &Writer,
     call: &Call,
     /// The deck.
     pptx_path: FilePath,
@@ -50,6 +72,10 @@ async fn render_slides(
     overwrite: bool,
 ) -> Result<Output> {
     let (call, is_sheet) = (call.clone(), contact_sheet || slide_numbers.is_none());
+    let separate_slides = slide_numbers.as_deref().filter(|_| !is_sheet).unwrap_or_default();
+    let files = output_path.iter().flat_map(|path| files_for(path, separate_slides));
+    let files = files.map(|path| Destination::output(path, FileKind::PNG, Existing::by_overwrite(overwrite)));
+    let targets = writer.targets(&call, files.collect()).await?;
     let draw = move |decks: &Decks| {
         let (path, deck) = decks.open(&pptx_path)?;
         let numbers = slide_numbers.unwrap_or_else(|| (1..=deck.slides().len().min(MOST_ON_A_SHEET)).collect());
@@ -60,17 +86,7 @@ async fn render_slides(
                 numbers.len()
             )));
         }
-        let is_one = is_sheet || numbers.len() == 1;
-        let file = |number: &usize| {
-            output_path
-                .as_ref()
-                .map(|own| {
-                    decks.guard.new_output(file_for(own, (!is_one).then_some(*number)), &FileKind::PNG, overwrite)
-                })
-                .transpose()
-        };
-        let (targets, renderer) =
-            (numbers.iter().map(file).collect::<Result<Vec<_>>>()?, renderer(&deck, &path, &numbers)?);
+        let renderer = renderer(&deck, &path, &numbers)?;
         let (mut slides, mut pictures) = (Vec::new(), Vec::new());
         for (index, number) in numbers.iter().enumerate() {
             call.check_cancelled()?;
@@ -91,11 +107,11 @@ async fn render_slides(
             return Err(ToolError::unsupported(slides[0]["error"].as_str().unwrap_or_default()));
         }
         let pictures = if is_sheet { vec![Some(self::contact_sheet(&pictures, width.get())?)] } else { pictures };
-        let saved: Vec<_> =
-            targets.iter().zip(&pictures).filter_map(|(target, png)| target.as_ref().zip(png.as_ref())).collect();
-        saved.iter().try_for_each(|(target, png)| write_atomically(target, png))?;
+        let saved = save(targets, &pictures)?;
+        let files: Vec<_> = saved.iter().map(|file| &file.path).collect();
+        let backups: Vec<_> = saved.iter().filter_map(|file| file.backup.as_ref()).collect();
         let data = json!({
-            "slides": slides, "total_slides": deck.slides().len(), "files": saved.iter().map(|(target, _)| target).collect::<Vec<_>>(),
+            "slides": slides, "total_slides": deck.slides().len(), "files": files, "backups": backups,
             "replaced_fonts": renderer.fonts.replaced, "characters_without_a_font": renderer.fonts.missing_characters,
         });
         Output::picture(

@@ -10,12 +10,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use pptx::Deck;
 use pptx::picture::Picture;
 use saaga_core::{
-    Backups, ErrorKind, FileKind, FilePath, Object, PathGuard, Result, Service, Services, StagedFile, ToolError,
-    blocking, free_path,
+    BoxFuture, Call, Destination, Draft, ErrorKind, Existing, FileKind, FilePath, Object, Output, PathGuard, Result,
+    Service, Services, Target, ToolError, Writer, Written, blocking,
 };
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+
+pub(crate) use crate::editing::{Done, InPlace, ToCopy, done};
+
+tokio::task_local! {
+    /// The call that a deck is saved for.
+    static CALL: Call;
+}
 
 const USUAL_MAX_BYTES: u64 = 1 << 30;
 /// Large enough that copying a deck's media costs few system calls.
@@ -25,7 +30,7 @@ const WRITE_BUFFER_BYTES: usize = 1 << 20;
 #[derive(Clone)]
 pub(crate) struct Decks {
     pub(crate) guard: Arc<PathGuard>,
-    backups: Arc<Backups>,
+    writer: Arc<Writer>,
     pub(crate) max_bytes: u64,
     pub(crate) counts: Arc<Counts>,
 }
@@ -43,10 +48,14 @@ impl Service for Decks {
             limit.transpose().map_err(|_| ToolError::invalid("MCP_MAX_FILE_SIZE must be a number of bytes."))?;
         Ok(Self {
             guard: services.get()?,
-            backups: services.get()?,
+            writer: services.get()?,
             max_bytes: limit.unwrap_or(USUAL_MAX_BYTES),
             counts: Arc::default(),
         })
+    }
+
+    fn around<'a>(&'a self, call: &'a Call, tool: BoxFuture<'a, Result<Output>>) -> BoxFuture<'a, Result<Output>> {
+        Box::pin(CALL.scope(call.clone(), tool))
     }
 
     fn error_keys(error: &ToolError) -> Object {
@@ -73,79 +82,23 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// For the tools that write a copy unless told otherwise.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct ToCopy {
-    /// The deck.
-    pptx_path: FilePath,
-    /// Change the deck itself. Otherwise a copy is written, and further edits belong on that.
-    #[serde(default)]
-    in_place: bool,
-    /// Write the result here.
-    output_path: Option<FilePath>,
-}
-
-/// For the tools that change the deck itself unless told otherwise.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct InPlace {
-    /// The deck.
-    pptx_path: FilePath,
-    /// false writes a copy.
-    #[schemars(extend("default" = true))]
-    in_place: Option<bool>,
-    /// Write the result here, and leave the deck as it is.
-    output_path: Option<FilePath>,
-}
-
-/// Which deck is edited, and where the result goes.
-pub(crate) struct Edit {
-    pub(crate) input: FilePath,
-    in_place: Option<bool>,
-    output: Option<FilePath>,
-    /// The word in the name of a copy.
-    suffix: &'static str,
-}
-
-impl ToCopy {
-    pub(crate) fn named(self, suffix: &'static str) -> Edit {
-        Edit { input: self.pptx_path, in_place: Some(self.in_place), output: self.output_path, suffix }
-    }
-}
-
-impl InPlace {
-    pub(crate) fn named(self, suffix: &'static str) -> Edit {
-        Edit { input: self.pptx_path, in_place: self.in_place, output: self.output_path, suffix }
-    }
-}
-
-/// What an edit did.
-pub(crate) struct Done {
-    pub(crate) data: Value,
-    pub(crate) message: String,
-    /// False leaves every file as it is.
-    pub(crate) saves: bool,
-}
-
-pub(crate) fn done(data: Value, message: impl Into<String>) -> Result<Done> {
-    Ok(Done { data, message: message.into(), saves: true })
-}
-
-fn stamp(path: &Path) -> Option<(std::time::SystemTime, u64)> {
-    fs::metadata(path).and_then(|own| Ok((own.modified()?, own.len()))).ok()
-}
-
 impl Decks {
     pub(crate) fn kind(&self) -> FileKind {
         FileKind { name: "a PowerPoint deck", extensions: &["pptx", "pptm", "potx", "ppsx"], max_bytes: self.max_bytes }
     }
 
-    pub(crate) fn open(&self, path: &Path) -> Result<(PathBuf, Deck)> {
+    /// Checks an argument that names a deck to read.
+    pub(crate) fn input(&self, path: &Path) -> Result<PathBuf> {
         if extension(path).eq_ignore_ascii_case("ppt") {
             return Err(ToolError::unsupported(
                 "A .ppt file is in the old format. Open it in PowerPoint and save it as .pptx.",
             ));
         }
-        let path = self.guard.input(path, &self.kind())?;
+        self.guard.input(path, &self.kind())
+    }
+
+    pub(crate) fn open(&self, path: &Path) -> Result<(PathBuf, Deck)> {
+        let path = self.input(path)?;
         let file = File::open(&path).map_err(|error| ToolError::io("read", &path, error))?;
         let deck = Deck::open(BufReader::new(file)).map_err(|error| error.about(path.display()))?;
         self.counts.opened.fetch_add(1, Ordering::Relaxed);
@@ -164,21 +117,24 @@ impl Decks {
             .map_err(|error| error.about(path.display()))
     }
 
-    /// Gives the backup of a file that it replaces. `check` has the last word before that.
-    pub(crate) fn save(
-        &self,
-        mut deck: Deck,
-        path: &Path,
-        check: impl FnOnce() -> Result<()>,
-    ) -> Result<Option<PathBuf>> {
-        let mut staged = StagedFile::beside(path)?;
-        deck.write(&extension(path), BufWriter::with_capacity(WRITE_BUFFER_BYTES, staged.file()))?;
-        // Windows will not replace a file that is open.
-        drop(deck);
-        check()?;
-        let backup = self.backups.replace(path, || staged.commit())?;
+    /// Checks that this call may write a deck.
+    pub(crate) async fn target(&self, path: &Path, existing: Existing) -> Result<Target> {
+        let call = CALL.try_with(Call::clone).map_err(|_| ToolError::internal("A deck was saved outside a tool"))?;
+        self.writer.target(&call, Destination::work(path, self.kind(), existing)).await
+    }
+
+    /// Writes a deck out of sight, and closes it: Windows will not replace a file that is open.
+    pub(crate) fn draft(&self, mut deck: Deck, target: Target) -> Result<Draft> {
+        let extension = extension(target.path());
+        let draft = target.draft()?;
+        deck.write(&extension, BufWriter::with_capacity(WRITE_BUFFER_BYTES, draft.open()?))?;
+        Ok(draft)
+    }
+
+    pub(crate) fn commit(&self, draft: Draft) -> Result<Written> {
+        let written = draft.commit()?;
         self.counts.saved.fetch_add(1, Ordering::Relaxed);
-        Ok(backup)
+        Ok(written)
     }
 
     /// Runs `work` off the runtime's thread.
@@ -190,42 +146,6 @@ impl Decks {
         blocking(move || work(&decks)).await
     }
 
-    fn destination(&self, input: &Path, edit: &Edit) -> Result<PathBuf> {
-        match (edit.output.as_ref().map(|output| self.guard.output(output, &self.kind())).transpose()?, edit.in_place) {
-            (Some(output), Some(true)) if output != input => {
-                Err(ToolError::invalid("`in_place` and `output_path` name different files. Give one of them."))
-            }
-            (Some(output), _) => Ok(output),
-            (None, Some(false)) => {
-                let stem = format!("{}.{}", input.file_stem().unwrap_or_default().display(), edit.suffix);
-                self.guard.output(free_path(input.parent().unwrap_or(input), &stem, &extension(input)), &self.kind())
-            }
-            (None, _) => Ok(input.into()),
-        }
-    }
-
-    fn edit_now(&self, edit: &Edit, change: impl FnOnce(&mut Deck, &Self) -> Result<Done>) -> Result<Value> {
-        let before = PathGuard::resolve(&edit.input).ok().and_then(|path| stamp(&path));
-        let (input, mut deck) = self.open(&edit.input)?;
-        let output = self.destination(&input, edit)?;
-        let Done { mut data, mut message, saves } = change(&mut deck, self)?;
-        let (path, in_place) = (if saves { &output } else { &input }, output == input);
-        if saves {
-            let changed = || {
-                ToolError::conflict(
-                    "Another program changed the deck during the call, so nothing was saved. Try again.",
-                )
-            };
-            let backup = self.save(deck, &output, || (stamp(&input) == before).then_some(()).ok_or_else(changed))?;
-            data["in_place"] = in_place.into();
-            backup.into_iter().for_each(|backup| data["backup"] = json!(backup));
-            message.extend((!in_place).then(|| {
-                format!(" The result is {}: further edits belong on that file, with in_place.", output.display())
-            }));
-        }
-        (data["success"], data["output_path"], data["pptx_path"]) = (true.into(), json!(path), json!(path));
-        Ok(success(data, message))
-    }
     /// Reads a deck. `work` also gets its full path, and gives the reply's data.
     pub(crate) async fn read(
         &self,
@@ -237,14 +157,5 @@ impl Decks {
             Ok(success(work(&deck, &path)?, format!("Read {}.", path.file_name().unwrap_or_default().display())))
         };
         self.aside(read).await
-    }
-
-    /// Changes a deck and saves it. If `change` fails, no file is touched.
-    pub(crate) async fn edit(
-        &self,
-        edit: Edit,
-        change: impl FnOnce(&mut Deck, &Decks) -> Result<Done> + Send + 'static,
-    ) -> Result<Value> {
-        self.aside(move |decks| decks.edit_now(&edit, change)).await
     }
 }

@@ -5,7 +5,7 @@ use futures::try_join;
 use reaper_api::{Content, Item, ItemRef, Marker, Outline, Reaper, Seconds, Track, merged, tidy};
 use reaper_rpp::midi;
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{FileKind, FilePath, Image, Output, Page, Result, ToolError, blocking, tool, write_atomically};
+use saaga_core::{FilePath, Image, Output, Page, Result, ToolError, Writer, blocking, tool};
 use saaga_picture::{Align, Canvas, Color, LINE_HEIGHT, Rect, clock_label, shorten, ticks};
 use serde_json::{Value, json};
 
@@ -216,9 +216,10 @@ async fn draw_arrangement(
 }
 
 /// Draw the arrangement (up to 80 tracks, with items, notes, markers and bars), or one MIDI item's piano roll.
-#[tool(write)]
+#[tool(destructive, on_request)]
 async fn draw_project(
     reaper: &Reaper,
+    writer: &Writer,
     _: &reaper_api::Unbatched,
     /// A MIDI item, by GUID or index, to draw as a piano roll.
     item: Option<ItemRef>,
@@ -237,15 +238,16 @@ async fn draw_project(
     if end.is_some_and(|end| end < start.unwrap_or(0.0) + 0.001) {
         return Err(ToolError::invalid("`end` must come after `start`."));
     }
-    let saved = output_path.map(|path| reaper.guard().new_output(path, &FileKind::PNG, overwrite)).transpose()?;
+    let target = writer.picture_target(&reaper.call()?, output_path, overwrite).await?;
     let (canvas, details) = match item {
         Some(item) => piano_roll::draw(reaper.find_item(&item).await?, start, end).await?,
         None => draw_arrangement(reaper, start, end, page).await?,
     };
     blocking(move || {
         let png = canvas.to_png().map_err(|error| ToolError::internal(error.to_string()))?;
-        saved.iter().try_for_each(|saved| write_atomically(saved, &png))?;
-        Output::picture(merged(details, json!({ "output_path": saved })), vec![Image::png(png)])
+        let (path, backup) =
+            target.map(|target| target.write(&png)).transpose()?.map(|file| (file.path, file.backup)).unzip();
+        Output::picture(merged(details, json!({ "output_path": path, "backup": backup })), vec![Image::png(png)])
     })
     .await
 }

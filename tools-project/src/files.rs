@@ -1,16 +1,15 @@
 //! Making, opening, saving and closing projects.
 
-use reaper_api::{Placement, ProjectIndex, Reaper, Unbatched};
-use saaga_core::{FilePath, Result, Settings, ToolError, tool};
+use reaper_api::{Backends, Placement, ProjectIndex, Reaper, Unbatched};
+use saaga_core::{FilePath, Result, ToolError, tool};
 use serde_json::{Value, json};
 
 use crate::tabs::describe;
 
 /// Start an empty, unsaved project.
-#[tool(write)]
+#[tool(destructive)]
 async fn new_project(
     reaper: &Reaper,
-    settings: &Settings,
     _: &Unbatched,
     /// Keep the active project open, and add a tab.
     #[default(false)]
@@ -19,14 +18,16 @@ async fn new_project(
     #[default(false)]
     discard_changes: bool,
 ) -> Result<Value> {
-    reaper.new_project(Placement { in_new_tab, discard_changes }, settings).await?;
+    reaper.new_project(Placement { in_new_tab, discard_changes }).await?;
     describe(reaper.project()).await
 }
 
-/// Open a .rpp project, or a recovery file that get_reaper_status names, and make it the active one.
-#[tool(write)]
+/// Open a .rpp project, or a recovery file that get_reaper_status names, and make it the active one. `unsaved_work`
+/// lists changes to it that an earlier server never saved.
+#[tool(destructive, on_request)]
 async fn open_project(
     reaper: &Reaper,
+    backends: &Backends,
     _: &Unbatched,
     /// The file's path.
     filename: FilePath,
@@ -38,12 +39,19 @@ async fn open_project(
     discard_changes: bool,
 ) -> Result<Value> {
     reaper.open(filename.as_ref(), Placement { in_new_tab, discard_changes }).await?;
-    describe(reaper.project()).await
+    let mut reply = describe(reaper.project()).await?;
+    if let Some(file) = reaper.project().filename().await? {
+        let waiting = backends.unsaved_work_of(&file).await;
+        if let Some(newest) = waiting.first() {
+            reply["recovery"] = newest.advice().into();
+            reply["unsaved_work"] = json!(waiting);
+        }
+    }
+    Ok(reply)
 }
 
-/// Save the project. Nothing else writes its file. A file is backed up before it is first replaced, and the reply
-/// says where.
-#[tool(write)]
+/// Save the project. The version that it replaces is kept: `backup` says where, and restore_backup brings it back.
+#[tool(destructive)]
 async fn save_project(
     reaper: &Reaper,
     _: &Unbatched,
@@ -60,25 +68,26 @@ async fn save_project(
         return Err(ToolError::invalid("`force_save_as` needs `filename`, as no dialog can ask for it."));
     }
     let saved = reaper.project_at(project_index).await?.save(filename.as_ref().map(AsRef::as_ref)).await?;
-    Ok(json!({ "filename": saved.filename, "backup": saved.backup }))
+    let mut reply = json!({ "filename": saved.filename, "backup": saved.backup });
+    if let Some(warning) = saved.warning {
+        reply["warning"] = warning.into();
+    }
+    Ok(reply)
 }
 
 /// Close the active project tab. It answers with the tab that is then active.
 #[tool(destructive)]
 async fn close_project(
     reaper: &Reaper,
-    settings: &Settings,
     _: &Unbatched,
     /// true refuses to close a project with unsaved changes; false gives them up. No dialog opens.
     #[default(true)]
     save_prompt: bool,
 ) -> Result<Value> {
-    if save_prompt && reaper.project().is_unsaved().await? {
-        return Err(ToolError::conflict(
-            "The project has unsaved changes. Call save_project first, or set save_prompt to false to lose them.",
-        ));
+    if save_prompt {
+        reaper.project().check_saved("set save_prompt to false to lose them").await?;
     }
-    reaper.close_active_tab(settings).await?;
+    reaper.close_active_tab().await?;
     describe(reaper.project()).await
 }
 

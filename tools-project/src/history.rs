@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 /// Take back the last change to the active project. One tool call is one step. In a running REAPER, the last change
 /// may be the user's own.
-#[tool(write)]
+#[tool(destructive)]
 async fn undo(reaper: &Reaper, _: &Unbatched) -> Result<Value> {
     let step = reaper.project().undo().await?.ok_or_else(|| ToolError::conflict("There is nothing to undo."))?;
     Ok(json!({ "undone": step }))
 }
 
 /// Repeat the change that undo last took back.
-#[tool(write)]
+#[tool(destructive)]
 async fn redo(reaper: &Reaper, _: &Unbatched) -> Result<Value> {
     let nothing = || ToolError::conflict("There is nothing to redo. Only a step just undone can be redone.");
     Ok(json!({ "redone": reaper.project().redo().await?.ok_or_else(nothing)? }))

@@ -13,6 +13,7 @@ mod overview;
 mod piano_roll;
 mod program;
 mod relink;
+mod restore;
 mod settings;
 mod status;
 mod tabs;

@@ -25,7 +25,7 @@ async fn enum_projects(reaper: &Reaper) -> Result<Value> {
 }
 
 /// Make a project tab the active one, which other tools then work on.
-#[tool(write)]
+#[tool(write, on_request)]
 async fn select_project_instance(
     reaper: &Reaper,
     _: &Unbatched,

@@ -5,7 +5,7 @@ use std::path::Path;
 use reaper_api::{Seconds, media_kind, merged, tidy};
 use reaper_audio::delivery::{analyze, draw_spectrogram, draw_spectrum, draw_waveform};
 use reaper_audio::{AudioError, Excerpt, Measurement};
-use saaga_core::{Call, FileKind, FilePath, Image, Output, PathGuard, Result, blocking, tool, write_atomically};
+use saaga_core::{Call, FilePath, Image, Output, PathGuard, Result, Writer, blocking, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -73,9 +73,10 @@ enum View {
 }
 
 /// Draw an audio file as a labelled picture, to see its dynamics, gaps, clipping or tonal balance.
-#[tool(write)]
+#[tool(destructive, on_request)]
 async fn draw_audio(
     guard: &PathGuard,
+    writer: &Writer,
     call: &Call,
     /// A WAV, AIFF, FLAC, MP3, Ogg Vorbis or AAC file.
     path: FilePath,
@@ -94,7 +95,7 @@ async fn draw_audio(
     overwrite: bool,
 ) -> Result<Output> {
     let (path, progress) = (guard.input(&path, media_kind(&path))?, watched(call.clone()));
-    let saved = output_path.map(|output| guard.new_output(output, &FileKind::PNG, overwrite)).transpose()?;
+    let target = writer.picture_target(call, output_path, overwrite).await?;
     let draw = match view {
         View::Waveform => draw_waveform,
         View::Spectrum => draw_spectrum,
@@ -104,8 +105,10 @@ async fn draw_audio(
         let (canvas, measured) =
             draw(&mut open(&path, start, end)?, &path.file_name().unwrap_or_default().to_string_lossy(), &progress)?;
         let png = canvas.to_png().map_err(|error| saaga_core::ToolError::internal(error.to_string()))?;
-        saved.iter().try_for_each(|saved| write_atomically(saved, &png))?;
-        Output::picture(merged(json!({ "path": path, "output_path": saved }), levels(&measured)), vec![Image::png(png)])
+        let (saved, backup) =
+            target.map(|target| target.write(&png)).transpose()?.map(|file| (file.path, file.backup)).unzip();
+        let files = json!({ "path": path, "output_path": saved, "backup": backup });
+        Output::picture(merged(files, levels(&measured)), vec![Image::png(png)])
     })
     .await
 }

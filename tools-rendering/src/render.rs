@@ -1,18 +1,18 @@
 //! The render tool.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use futures::try_join;
 use reaper_api::{END_MARKER, ItemRef, Marker, Project, Reaper, Render, Seconds, TrackRef, Unbatched, merged, tidy};
 use reaper_audio::SILENCE_DB;
 use reaper_audio::delivery::{Chapter, Delivered, Format, Level};
-use saaga_core::{Call, FilePath, Result, ToolError, tool};
+use saaga_core::{Call, Destination, Existing, FilePath, Result, ToolError, Writer, tool};
 use serde_json::{Value, json};
 
 use crate::analysis::{levels, rounded};
 use crate::jobs::{Scope, paths};
 use crate::options::{Bounds, Ceiling, Channels, Encoding, Lufs, RENDER_FILE, SampleRate, Source, TagFields, Tail};
-use crate::renderer::{Order, render};
+use crate::renderer::{Order, Rendered, render};
 
 const DEFAULT_CEILING_DB: f64 = -1.0;
 
@@ -22,6 +22,7 @@ const DEFAULT_CEILING_DB: f64 = -1.0;
 #[tool(destructive)]
 async fn render_project(
     reaper: &Reaper,
+    writer: &Writer,
     call: &Call,
     _: &Unbatched,
     /// Which stretch. project_regions makes a file for each region.
@@ -89,9 +90,8 @@ async fn render_project(
     };
     let project_name = file.as_deref().and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
     let paths = paths(&pattern, &project_name, &jobs)?.into_iter().map(|path| folder.join(path));
-    let paths: Vec<_> =
-        paths.map(|path| reaper.guard().new_output(path, &RENDER_FILE, overwrite)).collect::<Result<_>>()?;
-    check_not_played(reaper, &paths).await?;
+    let destinations = paths.map(|path| Destination::output(path, RENDER_FILE, Existing::by_overwrite(overwrite)));
+    let targets = writer.targets(call, destinations.collect()).await?;
 
     let format = Encoding { bit_depth, dither, tags, has_chapters: chapters }.format(pattern.trim().as_ref())?;
     let level = (target_lufs.is_some() || true_peak_db.is_some()).then(|| Level {
@@ -99,17 +99,21 @@ async fn render_project(
         true_peak_db: true_peak_db.map_or(DEFAULT_CEILING_DB, Ceiling::get),
     });
     let (sample_rate, channels, tail) = (sample_rate.map_or(own_rate, SampleRate::get), channels.get(), tail.get());
-    let orders = jobs.iter().zip(paths).map(|(job, path)| {
+    let orders = jobs.iter().map(|job| {
         let render = Render { source: job.source, range: job.range, tail, sample_rate, channels };
         let format = if chapters { with_chapters(format.clone(), &markers, job.range)? } else { format.clone() };
-        Ok(Order { render, path, format, level })
+        Ok(Order { render, format, level })
     });
     let orders: Vec<_> = orders.collect::<Result<_>>()?;
-    let (delivered, missing) = render(reaper, call, &orders, allow_missing).await?;
+    let (rendered, missing) = render(reaper, call, &orders, targets, allow_missing).await?;
 
-    let mut files: Vec<_> = orders.iter().zip(delivered).map(|(order, delivered)| describe(order, delivered)).collect();
-    for (order, file) in orders.iter().zip(&mut files).filter(|_| add_to_project) {
-        file["track_index"] = add_as_track(reaper, order, i64::MAX).await?.into();
+    let mut files = Vec::new();
+    for (order, rendered) in orders.iter().zip(&rendered) {
+        let mut file = describe(order, rendered);
+        if add_to_project {
+            file["track_index"] = add_as_track(reaper, order, &rendered.file.path, i64::MAX).await?.into();
+        }
+        files.push(file);
     }
     let mut reply = json!({ "files": files });
     if !missing.is_empty() {
@@ -122,23 +126,6 @@ pub(crate) async fn project_rate(project: Project<'_>) -> Result<u32> {
     Ok(Some(project.get(Project::SAMPLE_RATE).await?)
         .filter(|rate| *rate > 0)
         .map_or(44_100, |rate| rate.clamp(8_000, 384_000) as u32))
-}
-
-/// A render must not replace a recording.
-async fn check_not_played(reaper: &Reaper, paths: &[PathBuf]) -> Result<()> {
-    if !paths.iter().any(|path| path.exists()) {
-        return Ok(());
-    }
-    let played = reaper.project().media().await?;
-    let played: std::collections::HashSet<_> =
-        played.iter().filter_map(|(.., file)| file.canonicalize().ok()).collect();
-    match paths.iter().find(|path| path.canonicalize().is_ok_and(|path| played.contains(&path))) {
-        Some(path) => Err(ToolError::conflict(format!(
-            "An item of the project plays {}. Choose another `filename`.",
-            path.display()
-        ))),
-        None => Ok(()),
-    }
 }
 
 fn with_chapters(format: Format, markers: &[Marker], (start, end): (f64, f64)) -> Result<Format> {
@@ -156,10 +143,12 @@ fn with_chapters(format: Format, markers: &[Marker], (start, end): (f64, f64)) -
     Ok(Format::Mp3(tags))
 }
 
-pub(crate) fn describe(order: &Order<'_>, Delivered { measurement, gain_db, limited_db }: Delivered) -> Value {
-    let mut file = merged(json!({ "path": order.path, "start": tidy(order.render.range.0) }), levels(&measurement));
+pub(crate) fn describe(order: &Order<'_>, rendered: &Rendered) -> Value {
+    let Delivered { measurement, gain_db, limited_db } = &rendered.delivered;
+    let mut file = merged(json!(rendered.file), json!({ "start": tidy(order.render.range.0) }));
+    file = merged(file, levels(measurement));
     if order.level.is_some() {
-        file = merged(file, json!({ "gain_db": rounded(gain_db), "limited_db": rounded(limited_db) }));
+        file = merged(file, json!({ "gain_db": rounded(*gain_db), "limited_db": rounded(*limited_db) }));
     }
     if measurement.peak_db <= SILENCE_DB {
         file["warning"] = "The file is silent. Check the range, mutes, solos, and that MIDI has an instrument.".into();
@@ -170,9 +159,9 @@ pub(crate) fn describe(order: &Order<'_>, Delivered { measurement, gain_db, limi
 }
 
 /// Puts a rendered file on a new track at `index`, and gives the index that it got.
-pub(crate) async fn add_as_track(reaper: &Reaper, order: &Order<'_>, index: i64) -> Result<i64> {
+pub(crate) async fn add_as_track(reaper: &Reaper, order: &Order<'_>, file: &Path, index: i64) -> Result<i64> {
     let track = reaper.insert_track(index, false).await?;
-    track.set_name(&order.path.file_stem().unwrap_or_default().to_string_lossy()).await?;
-    track.add_media(&order.path, order.render.range.0, None).await?;
+    track.set_name(&file.file_stem().unwrap_or_default().to_string_lossy()).await?;
+    track.add_media(file, order.render.range.0, None).await?;
     Ok(track.index())
 }

@@ -1,14 +1,13 @@
 //! Takes jobs to their files: mixed by REAPER or by the engine, then levelled, encoded and measured the same way.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use reaper_api::{Reaper, Render, RenderSource, Snapshot};
 use reaper_audio::delivery::{Delivered, Format, Level, deliver};
 use reaper_audio::mix::{Missing, Mix, Project, Span, Subject};
 use reaper_audio::{AudioError, Decoder, Signal, probe};
-use saaga_core::{Backups, Call, Result, StagedFile, ToolError, blocking};
+use saaga_core::{Call, Draft, Result, Target, ToolError, Written, blocking};
 
 const REMEDY: &str =
     "Fix or bypass it, use a running REAPER (select_backend live), or set allow_missing to leave it out";
@@ -19,7 +18,6 @@ const MOST_IDLE_POLLS: usize = 200;
 /// One file to make.
 pub(crate) struct Order<'r> {
     pub(crate) render: Render<'r>,
-    pub(crate) path: PathBuf,
     pub(crate) format: Format,
     pub(crate) level: Option<Level>,
 }
@@ -53,15 +51,11 @@ impl Order<'_> {
 }
 
 /// Plans the mixes of `all` in turn, and gives each to `visit`.
-fn for_each_mix(
-    snapshot: &Snapshot,
-    all: &[(Heard, Span)],
-    mut visit: impl FnMut(usize, Mix) -> Result<()>,
-) -> Result<()> {
+fn for_each_mix(snapshot: &Snapshot, all: &[(Heard, Span)], mut visit: impl FnMut(Mix) -> Result<()>) -> Result<()> {
     let locate = |stored: &str| snapshot.locate(stored);
     let project = Project::new(snapshot.root(), &locate);
     let items: Vec<_> = project.items().collect();
-    for (number, (heard, span)) in all.iter().enumerate() {
+    for (heard, span) in all {
         let item = |index: usize| items.get(index).copied().ok_or_else(|| ToolError::internal("The item is gone"));
         let subject = match *heard {
             Heard::Master => Subject::Master,
@@ -69,100 +63,118 @@ fn for_each_mix(
             Heard::Item { index, via_master: false } => Subject::Items(vec![item(index)?]),
             Heard::Item { index, via_master: true } => Subject::ItemViaMaster(item(index)?),
         };
-        visit(number, Mix::new(&project, &subject, *span)?)?;
+        visit(Mix::new(&project, &subject, *span)?)?;
     }
     Ok(())
 }
 
-/// The part of the orders that the threads which write need.
-struct Writer {
+/// A file that is in its place, with its measurements.
+pub(crate) struct Rendered {
+    pub(crate) file: Written,
+    pub(crate) delivered: Delivered,
+}
+
+/// The part of an order that the thread which writes needs.
+struct Output {
     call: Call,
-    backups: Arc<Backups>,
-    files: Vec<(PathBuf, Format, Option<Level>)>,
+    /// Its place among the call's files, and their number.
+    place: (usize, usize),
+    target: Target,
+    format: Format,
+    level: Option<Level>,
 }
 
-impl Writer {
-    fn write(&self, number: usize, signal: &mut dyn Signal) -> Result<Delivered> {
-        let (path, format, level) = &self.files[number];
-        let doing = format!("Rendering {}", path.file_name().unwrap_or_default().display());
+impl Output {
+    fn draft(self, signal: &mut dyn Signal) -> Result<(Draft, Delivered)> {
+        let Self { call, place: (number, count), target, format, level } = self;
+        let doing = format!("Rendering {}", target.path().file_name().unwrap_or_default().display());
         let progress = |done: f64| {
-            self.call.progress(100.0 * (number as f64 + done), 100.0 * self.files.len() as f64, &doing);
-            if self.call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) }
+            call.progress(100.0 * (number as f64 + done), 100.0 * count as f64, &doing);
+            if call.is_cancelled() { Err(AudioError::Cancelled) } else { Ok(()) }
         };
-        let written = StagedFile::beside(path).and_then(|staged| {
-            let delivered = deliver(signal, staged.path(), format, *level, &progress)?;
-            self.backups.keep(path)?;
-            staged.commit().map(|()| delivered)
-        });
-        written.map_err(|error| self.with_finished(number, error))
-    }
-
-    fn with_finished(&self, number: usize, error: ToolError) -> ToolError {
-        let finished: Vec<_> = self.files[..number].iter().map(|(path, ..)| path.display().to_string()).collect();
-        if finished.is_empty() { error } else { error.with_detail("finished_files", finished) }
+        let draft = target.draft()?;
+        let delivered = deliver(signal, draft.path(), &format, level, &progress)?;
+        Ok((draft, delivered))
     }
 }
 
-/// Makes the files, and says what they leave out. Nothing is written unless every order can be met.
+/// Makes a file for each order, in its target, and says what they leave out. None appears until all are whole.
 pub(crate) async fn render(
     reaper: &Reaper,
     call: &Call,
     orders: &[Order<'_>],
+    targets: Vec<Target>,
     allow_missing: bool,
-) -> Result<(Vec<Delivered>, Vec<Missing>)> {
+) -> Result<(Vec<Rendered>, Vec<Missing>)> {
     orders.iter().try_for_each(|order| order.format.check(order.span().info()?))?;
-    let files = orders.iter().map(|order| (order.path.clone(), order.format.clone(), order.level)).collect();
-    let writer = Arc::new(Writer { call: call.clone(), backups: call.service()?, files });
-    let Some(snapshot) = reaper.snapshot().await? else {
-        let mut delivered = Vec::new();
-        for (number, order) in orders.iter().enumerate() {
-            let (scratch, raw) =
-                render_live(reaper, call, order).await.map_err(|error| writer.with_finished(number, error))?;
-            let writer = writer.clone();
-            delivered.push(blocking(move || writer.write(number, &mut Decoder::open(&raw)?)).await?);
-            drop(scratch);
-        }
-        return Ok((delivered, Vec::new()));
+    let output = |(number, (order, target)): (usize, (&Order<'_>, Target))| {
+        let (format, level) = (order.format.clone(), order.level);
+        Output { call: call.clone(), place: (number, orders.len()), target, format, level }
     };
-    let all: Vec<_> = orders.iter().map(|order| (order.heard(), order.span())).collect();
-    blocking(move || {
-        let (mut delivered, mut missing) = (Vec::new(), Vec::new());
-        for_each_mix(&snapshot, &all, |_, mix| {
-            missing.extend_from_slice(mix.missing());
-            writer.call.check_cancelled()
-        })?;
-        let mut seen = std::collections::HashSet::new();
-        missing.retain(|own| seen.insert(own.clone()));
-        if !allow_missing {
-            Missing::refuse(&missing, REMEDY)?;
+    let outputs: Vec<_> = orders.iter().zip(targets).enumerate().map(output).collect();
+    let (drafts, missing) = match reaper.snapshot().await? {
+        Some(snapshot) => {
+            let all: Vec<_> = orders.iter().map(|order| (order.heard(), order.span())).collect();
+            let call = call.clone();
+            blocking(move || mix_all(&snapshot, &call, &all, outputs, allow_missing)).await?
         }
-        for_each_mix(&snapshot, &all, |number, mut mix| {
-            writer.write(number, &mut mix).map(|file| delivered.push(file))
-        })?;
-        Ok((delivered, missing))
-    })
-    .await
+        None => {
+            let mut drafts = Vec::new();
+            for (order, output) in orders.iter().zip(outputs) {
+                let scratch = output.target.scratch_folder()?;
+                let raw = render_live(reaper, call, order, scratch.path()).await?;
+                drafts.push(blocking(move || output.draft(&mut Decoder::open(&raw)?)).await?);
+            }
+            (drafts, Vec::new())
+        }
+    };
+    let (drafts, delivered): (Vec<_>, Vec<_>) = drafts.into_iter().unzip();
+    let files = blocking(move || Draft::commit_all(drafts)).await?;
+    Ok((files.into_iter().zip(delivered).map(|(file, delivered)| Rendered { file, delivered }).collect(), missing))
 }
 
-/// Gives a scratch folder beside the target, and REAPER's finished file in it.
-async fn render_live(reaper: &Reaper, call: &Call, order: &Order<'_>) -> Result<(tempfile::TempDir, PathBuf)> {
+type Drafts = Vec<(Draft, Delivered)>;
+
+fn mix_all(
+    snapshot: &Snapshot,
+    call: &Call,
+    all: &[(Heard, Span)],
+    outputs: Vec<Output>,
+    allow_missing: bool,
+) -> Result<(Drafts, Vec<Missing>)> {
+    let (mut drafts, mut missing) = (Vec::new(), Vec::new());
+    for_each_mix(snapshot, all, |mix| {
+        missing.extend_from_slice(mix.missing());
+        call.check_cancelled()
+    })?;
+    let mut seen = std::collections::HashSet::new();
+    missing.retain(|part| seen.insert(part.clone()));
+    if !allow_missing {
+        Missing::refuse(&missing, REMEDY)?;
+    }
+    let mut outputs = outputs.into_iter();
+    for_each_mix(snapshot, all, |mut mix| {
+        drafts.extend(outputs.next().map(|output| output.draft(&mut mix)).transpose()?);
+        Ok(())
+    })?;
+    Ok((drafts, missing))
+}
+
+/// Has REAPER render into an empty folder, and gives the finished file.
+async fn render_live(reaper: &Reaper, call: &Call, order: &Order<'_>, scratch: &Path) -> Result<PathBuf> {
     call.check_cancelled()?;
-    let folder = order.path.parent().unwrap_or(Path::new("."));
-    let scratch =
-        std::fs::create_dir_all(folder).and_then(|()| tempfile::Builder::new().prefix(".saaga-").tempdir_in(folder));
-    let scratch = scratch.map_err(|error| ToolError::io("write in", folder, error))?;
-    reaper.render(order.render, scratch.path()).await?;
+    reaper.render(order.render, scratch).await?;
     // REAPER counts a tail in whole milliseconds.
     let wanted = order.span().info()?.frames.saturating_sub(u64::from(order.render.sample_rate) / 1000 + 1);
     let (mut size, mut idle_polls) = (0, 0);
     while idle_polls < MOST_IDLE_POLLS {
         call.check_cancelled()?;
-        let entries = scratch.path().read_dir().into_iter().flatten().flatten();
+        let entries = scratch.read_dir().into_iter().flatten().flatten();
         let file = entries.map(|entry| entry.path()).find(|path| path.extension().is_some_and(|own| own == "wav"));
         let now = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |metadata| metadata.len());
         let is_whole = now >= wanted * 4 * order.render.channels as u64;
         if let Some(file) = file.filter(|file| is_whole && probe(file).is_ok_and(|info| info.frames >= wanted)) {
-            return Ok((scratch, file));
+            return Ok(file);
         }
         (idle_polls, size) = (if now == size { idle_polls + 1 } else { 0 }, now);
         tokio::time::sleep(POLL).await;

@@ -5,7 +5,7 @@ use futures::try_join;
 use reaper_api::{Action, Reaper, Render, RenderSource, Track, TrackIndex, TrackRef, Unbatched};
 use reaper_audio::Depth;
 use reaper_audio::delivery::Format;
-use saaga_core::{Call, Result, ToolError, file_name_from, free_path, tool};
+use saaga_core::{Call, Destination, Existing, Result, ToolError, Writer, file_name_from, tool};
 use serde_json::{Value, json};
 
 use crate::jobs::track_name;
@@ -17,6 +17,7 @@ use crate::renderer::{Order, render};
 #[tool(write)]
 async fn bounce_tracks(
     reaper: &Reaper,
+    writer: &Writer,
     call: &Call,
     _: &Unbatched,
     /// Put each file on a new track above its source, and mute the source, which silences its sends too.
@@ -45,30 +46,23 @@ async fn bounce_tracks(
         return Err(ToolError::invalid("The project is empty, so there is nothing to bounce."));
     }
     let names = try_join_all(tracks.iter().copied().map(track_name)).await?;
-    let orders = tracks.iter().zip(&names).map(|(track, name)| {
-        let has_twin = names
-            .iter()
-            .filter(|other| file_name_from(other).to_lowercase() == file_name_from(name).to_lowercase())
-            .count()
-            > 1;
-        let stem = format!(
-            "{}{}-stem",
-            file_name_from(name),
-            if has_twin { format!("-{}", track.index()) } else { String::new() }
-        );
+    let (mut orders, mut destinations) = (Vec::new(), Vec::new());
+    for (track, name) in tracks.iter().zip(&names) {
         let source = RenderSource::Stem(track.not_master("be bounced; use render_project")?);
         let render = Render { source, range: (0.0, end), tail: tail.get(), sample_rate, channels: 2 };
-        let path = reaper.guard().output(free_path(&folder, &stem, "wav"), &RENDER_FILE)?;
-        Ok(Order { render, path, format: Format::Wav(Depth::Float), level: None })
-    });
-    let orders: Vec<_> = orders.collect::<Result<_>>()?;
-    let (delivered, _) = render(reaper, call, &orders, false).await?;
-    let mut files: Vec<_> = orders.iter().zip(delivered).map(|(order, delivered)| describe(order, delivered)).collect();
-    for (added, ((order, track), file)) in
-        (0..).zip(orders.iter().zip(tracks).zip(&mut files)).filter(|_| add_to_project)
-    {
-        track.set(Track::MUTE, true).await?;
-        file["track_index"] = add_as_track(reaper, order, track.index() + added).await?.into();
+        orders.push(Order { render, format: Format::Wav(Depth::Float), level: None });
+        let path = folder.join(format!("{}-stem.wav", file_name_from(name)));
+        destinations.push(Destination::output(path, RENDER_FILE, Existing::Renumber));
+    }
+    let (rendered, _) = render(reaper, call, &orders, writer.targets(call, destinations).await?, false).await?;
+    let mut files = Vec::new();
+    for (added, ((order, track), rendered)) in (0..).zip(orders.iter().zip(tracks).zip(&rendered)) {
+        let mut file = describe(order, rendered);
+        if add_to_project {
+            track.set(Track::MUTE, true).await?;
+            file["track_index"] = add_as_track(reaper, order, &rendered.file.path, track.index() + added).await?.into();
+        }
+        files.push(file);
     }
     Ok(json!({ "files": files }))
 }
@@ -82,11 +76,12 @@ async fn freeze_track(
     /// Track, counted from 0.
     track_index: TrackIndex,
 ) -> Result<Value> {
+    reaper.project().check_recording_folder().await?;
     change_freeze(reaper, reaper.track(track_index).await?.not_master("be frozen")?, Action::FREEZE).await
 }
 
 /// Give a frozen track its own items and FX back.
-#[tool(write)]
+#[tool(destructive)]
 async fn unfreeze_track(
     reaper: &Reaper,
     _: &Unbatched,

@@ -1,13 +1,11 @@
 //! Whole tracks as text: state chunks and templates.
 
 use reaper_api::{Index, Reaper, TRACK_TEMPLATE_FILE, TrackIndex, TrackLabel, TrackRef, Unbatched, parse_tracks};
-use saaga_core::{FilePath, Result, ToolError, blocking, tool};
+use saaga_core::{Destination, Existing, FilePath, Result, ToolError, blocking, tool};
 use serde_json::{Value, json};
 
-const NO_MASTER: &str = "A project file holds no chunk for the master, so that needs a running REAPER.";
-
 /// Get a track's whole state as the text of a <TRACK block, with its items and FX. It can be very long.
-#[tool(read, caveat = NO_MASTER)]
+#[tool(read)]
 async fn get_track_state_chunk(
     reaper: &Reaper,
     /// Track, counted from 0; -1 is the master.
@@ -19,7 +17,7 @@ async fn get_track_state_chunk(
 }
 
 /// Replace a track's whole state, items and FX included. A chunk from another track gets fresh GUIDs.
-#[tool(destructive, caveat = NO_MASTER)]
+#[tool(destructive)]
 async fn set_track_state_chunk(
     reaper: &Reaper,
     /// Track, counted from 0; -1 is the master.
@@ -33,7 +31,7 @@ async fn set_track_state_chunk(
 }
 
 /// Save tracks as a .RTrackTemplate file, with their FX and the routing among them. A folder brings its tracks.
-#[tool(write)]
+#[tool(destructive)]
 async fn save_track_template(
     reaper: &Reaper,
     _: &Unbatched,
@@ -48,12 +46,12 @@ async fn save_track_template(
     #[default(false)]
     overwrite: bool,
 ) -> Result<Value> {
-    let path = reaper.guard().new_output(&path, &TRACK_TEMPLATE_FILE, overwrite)?;
+    let target = reaper.target(Destination::work(path, TRACK_TEMPLATE_FILE, Existing::by_overwrite(overwrite))).await?;
     let heads = reaper.find_tracks(&tracks).await?;
     let states = reaper.project().outline().await?.template(&heads, include_items).await?;
-    let (target, bytes) = (path.clone(), states.iter().flat_map(|state| state.to_chunk()).collect::<Vec<_>>());
-    blocking(move || saaga_core::write_atomically(&target, &bytes)).await?;
-    Ok(json!({ "path": path, "count": states.len() }))
+    let bytes: Vec<_> = states.iter().flat_map(|state| state.to_chunk()).collect();
+    let written = blocking(move || target.write(&bytes)).await?;
+    Ok(json!({ "path": written.path, "count": states.len(), "backup": written.backup }))
 }
 
 /// Insert the tracks of a .RTrackTemplate file, with their folders, FX and routing.

@@ -1,5 +1,7 @@
 //! The tool, called by name with JSON.
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
+
 use example_tally as _;
 use saaga_core::ErrorKind;
 use saaga_core::testing::Harness;

@@ -1,14 +1,16 @@
 //! The seam: what the live bridge and the embedded engine each implement.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use futures::future::BoxFuture;
-use saaga_core::{Call, Result, Services};
+use futures::FutureExt;
+use futures::future::{self, BoxFuture};
+use saaga_core::{Call, Result, Services, Target, ToolError, UsedFile, Written};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Class, Signature, Value};
+use crate::tabs::same_file;
+use crate::{Class, ReaProject, Signature, Value};
 
 /// One of the two backends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +77,13 @@ pub struct OpenProject {
     pub active: bool,
 }
 
+impl OpenProject {
+    /// Whether its file is `path`, which has passed the guard.
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.filename.as_deref().is_some_and(|filename| same_file(filename, path))
+    }
+}
+
 /// Work that a server left unsaved when it ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct UnsavedWork {
@@ -84,6 +93,18 @@ pub struct UnsavedWork {
     pub project: Option<PathBuf>,
     /// When it was last changed.
     pub changed: String,
+}
+
+impl UnsavedWork {
+    /// What to tell someone who has opened its project's file.
+    pub fn advice(&self) -> String {
+        format!(
+            "This project has unsaved work from {} that its file lacks. To recover it, give {} to open_project on the \
+             embedded backend, then save_project.",
+            self.changed,
+            self.recovery_file.display()
+        )
+    }
 }
 
 /// What a backend says of itself.
@@ -118,6 +139,16 @@ pub trait Backend: Send + Sync {
     /// The active project, from a backend that holds it in this process.
     fn snapshot(&self) -> Result<Option<crate::Snapshot>> {
         Ok(None)
+    }
+
+    /// Saves a project that it holds in this process, and makes the file the project's own.
+    fn save(&self, _project: ReaProject, _target: Target) -> BoxFuture<'_, Result<Written>> {
+        future::err(ToolError::internal("This backend's program writes its own files")).boxed()
+    }
+
+    /// The files that are used by the projects which it holds in this process. It needs no unit.
+    fn files_in_use(&self) -> BoxFuture<'_, Result<Vec<UsedFile>>> {
+        future::ok(Vec::new()).boxed()
     }
 
     /// Answers at once, even while a unit is open.

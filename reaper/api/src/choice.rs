@@ -1,11 +1,11 @@
 //! Which backend the tools use, and what each says of itself.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use saaga_core::{Result, Service, Services, ToolError, lock};
+use saaga_core::{PathGuard, Result, Service, Services, ToolError, UsedFile, lock};
 
-use crate::{Backend, BackendKind, BackendSpec, Presence, Status};
+use crate::{Backend, BackendKind, BackendSpec, Presence, Status, UnsavedWork};
 
 /// The value of `--backend`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub struct Backends {
     options: Arc<Options>,
     linked: Vec<(BackendKind, Arc<dyn Backend>)>,
     chosen: Mutex<Option<BackendKind>>,
-    notice: Mutex<Option<&'static str>>,
+    notice: Mutex<Option<String>>,
 }
 
 impl Service for Backends {
@@ -83,6 +83,22 @@ impl Backends {
                 advice: Some(error.message().into()),
             },
         }
+    }
+
+    /// What earlier servers left unsaved of the project at this full path, newest first.
+    pub async fn unsaved_work_of(&self, project: &Path) -> Vec<UnsavedWork> {
+        let mut found = self.status(BackendKind::Embedded).await.unsaved_work;
+        let project = PathGuard::resolve(project).ok();
+        found.retain(|work| project.is_some() && work.project == project);
+        found
+    }
+
+    pub(crate) async fn files_held_in_process(&self) -> Result<Vec<UsedFile>> {
+        let mut used = Vec::new();
+        for (_, backend) in &self.linked {
+            used.extend(backend.files_in_use().await?);
+        }
+        Ok(used)
     }
 
     /// Uses `kind` from now on. It refuses to leave unsaved embedded work, or to turn to a REAPER that is silent.
@@ -128,19 +144,24 @@ impl Backends {
         };
         self.adopt(kind).await?;
         if expected == Some(BackendKind::Embedded) && self.by_options().is_none() {
-            *lock(&self.notice) = Some(NO_REAPER);
+            *lock(&self.notice) = Some(NO_REAPER.into());
         }
         Ok((kind, self.backend(kind)?))
     }
 
     /// What the first reply says about the choice.
-    pub(crate) fn take_notice(&self) -> Option<&'static str> {
+    pub(crate) fn take_notice(&self) -> Option<String> {
         lock(&self.notice).take()
     }
 
     async fn adopt(&self, kind: BackendKind) -> Result<()> {
         self.backend(kind)?.start().await?;
-        *lock(&self.chosen) = Some(kind);
+        let is_first = lock(&self.chosen).replace(kind).is_none();
+        if let Some(project) = self.options.project.as_ref().filter(|_| is_first)
+            && let Some(newest) = self.unsaved_work_of(project).await.first()
+        {
+            *lock(&self.notice) = Some(newest.advice());
+        }
         Ok(())
     }
 

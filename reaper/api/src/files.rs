@@ -1,10 +1,10 @@
 //! The kinds of file that REAPER tools read, and what their faults are called.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use reaper_rpp::{Block, Document, MAX_BYTES, ParseError, parse_fragment};
-use saaga_core::{FileKind, Result, ToolError};
+use reaper_rpp::{Block, Document, MAX_BYTES, ParseError, parse_fragment, relative_media_path, resolve_media_path};
+use saaga_core::{FileKind, PathGuard, Result, ToolError};
 
 /// A project, or one of REAPER's own backups of one.
 pub const PROJECT_FILE: FileKind =
@@ -64,6 +64,21 @@ pub fn parse_project(path: &Path, bytes: Vec<u8>) -> Result<Document> {
 /// Reads and parses a project file that has passed the guard. It blocks.
 pub fn read_project(path: &Path) -> Result<Document> {
     parse_project(path, std::fs::read(path).map_err(|error| ToolError::io("read", path, error))?)
+}
+
+/// The bytes of a project whose paths start in `from`, for a file in the folder `to`.
+pub fn relocated(document: &Document, from: &Path, to: &Path) -> Vec<u8> {
+    let mut document = document.clone();
+    if from != to {
+        let mut relocate = |stored: &str| Some(relative_media_path(&resolve_media_path(stored, from), to));
+        reaper_model::rewrite_files(document.root_mut(), &mut relocate);
+    }
+    document.to_bytes()
+}
+
+/// An empty project in the data folder. Only opening a file drops a tab's changes without a dialog.
+pub fn empty_project_path(guard: &PathGuard) -> PathBuf {
+    guard.data_dir().join("saaga-empty.rpp")
 }
 
 /// The `<TRACK` blocks in a chunk or a template, which `subject` names in messages.

@@ -14,6 +14,7 @@ mod envelope;
 mod files;
 mod fx;
 mod fx_parameter;
+mod in_use;
 mod item;
 mod item_edits;
 mod item_summary;
@@ -29,6 +30,7 @@ mod reaper;
 pub mod reascript;
 mod rendering;
 mod route;
+mod saving;
 mod settings;
 mod signature;
 mod snapshot;
@@ -39,6 +41,7 @@ mod tempo;
 mod track;
 mod track_chunks;
 mod transport;
+mod unit;
 mod units;
 mod value;
 
@@ -51,11 +54,12 @@ pub use backend::{
 pub use choice::{BackendChoice, Backends, Options};
 pub use envelope::{Envelope, EnvelopeKind};
 pub use files::{
-    AUDIO_FILE, MIDI_FILE, PROJECT_FILE, RECOVERY_FILE, TRACK_TEMPLATE_FILE, VIDEO_FILE, media_kind, parse_chunk,
-    parse_project, parse_track_chunk, parse_tracks, read_project,
+    AUDIO_FILE, MIDI_FILE, PROJECT_FILE, RECOVERY_FILE, TRACK_TEMPLATE_FILE, VIDEO_FILE, empty_project_path,
+    media_kind, parse_chunk, parse_project, parse_track_chunk, parse_tracks, read_project, relocated,
 };
 pub use fx::Fx;
 pub use fx_parameter::{FxParameter, ParameterState};
+pub use in_use::{files_of_project, files_of_saved};
 pub use item::{Item, ItemLabel, ItemRef};
 pub use item_summary::{Content, ItemState};
 pub use marker::{END_MARKER, Marker, no_marker};
@@ -69,11 +73,12 @@ pub use reaper::{Reaper, Unbatched};
 pub use reaper_model::files_used_by;
 pub use rendering::{FLOAT_WAV, Render, RenderSource};
 pub use route::{Route, RouteEnd, SendMode};
+pub use saving::{ADOPT_FILENAME, Saved};
 pub use settings::Grid;
 pub use signature::{Class, Signature};
 pub use snapshot::Snapshot;
 pub use summary::{TrackState, merged};
-pub use tabs::{ADOPT_FILENAME, NO_PROMPT, Placement, Saved};
+pub use tabs::{NO_PROMPT, Placement};
 pub use take::{Source, Take};
 pub use tempo::{Bpm, TempoChange, TempoMarker, tempo_marker_at, time_signature};
 pub use track::{Track, TrackLabel};

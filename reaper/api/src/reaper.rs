@@ -1,38 +1,36 @@
 //! The service that REAPER tools take, and the unit of work around each of their calls.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use saaga_core::{Backups, Call, Output, PathGuard, Result, Service, Services, ToolError, lock};
+use saaga_core::{Call, Destination, Output, PathGuard, Result, Service, Services, Target, ToolError, Writer, lock};
 use serde_json::json;
 
 use crate::queue::Queue;
+use crate::unit::Unit;
 use crate::{Backend, BackendKind, Backends, Class, Ended, Ending, Reply, Request, Signature, Value};
+
+/// The engine answers quick calls on the runtime's thread, which must also hear of a cancellation.
+const YIELD_EVERY: Duration = Duration::from_millis(10);
 
 /// REAPER, live or embedded. Tools start from [`Reaper::project`] or [`Reaper::track`]; the methods with REAPER's own
 /// names are the layer that those objects are built on.
 pub struct Reaper {
     pub(crate) backends: Arc<Backends>,
     pub(crate) guard: Arc<PathGuard>,
-    pub(crate) backups: Arc<Backups>,
+    writer: Arc<Writer>,
     queue: Queue,
     unit: Mutex<Option<Unit>>,
-}
-
-/// One tool call, with the calls nested in it.
-struct Unit {
-    call: Call,
-    /// Set once the unit has begun on a backend.
-    backend: Option<(BackendKind, Arc<dyn Backend>)>,
 }
 
 impl Service for Reaper {
     const LANE: bool = true;
 
     fn build(services: &Services) -> Result<Self> {
-        let (backends, guard, backups) = (services.get()?, services.get()?, services.get()?);
-        Ok(Self { backends, guard, backups, queue: Queue::default(), unit: Mutex::default() })
+        let (backends, guard, writer) = (services.get()?, services.get()?, services.get()?);
+        Ok(Self { backends, guard, writer, queue: Queue::default(), unit: Mutex::default() })
     }
 
     fn around<'a>(&'a self, call: &'a Call, tool: BoxFuture<'a, Result<Output>>) -> BoxFuture<'a, Result<Output>> {
@@ -83,12 +81,29 @@ impl Reaper {
 
     /// The call that is open, for long work that must notice being cancelled.
     pub fn call(&self) -> Result<Call> {
-        lock(&self.unit).as_ref().map(|unit| unit.call.clone()).ok_or_else(|| ToolError::internal("No call is open"))
+        self.with_unit(|unit| unit.call.clone())
     }
 
     /// The guard that every file passes.
     pub fn guard(&self) -> &Arc<PathGuard> {
         &self.guard
+    }
+
+    /// Checks that this call may write a file.
+    pub async fn target(&self, destination: Destination) -> Result<Target> {
+        self.writer.target(&self.call()?, destination).await
+    }
+
+    /// Awaits requests that put back all that they change, so that the call can still be cancelled after them.
+    pub(crate) async fn without_trace<T>(&self, requests: impl Future<Output = Result<T>>) -> Result<T> {
+        self.with_unit(|unit| unit.leaves_no_trace = true)?;
+        let result = requests.await;
+        self.with_unit(|unit| unit.leaves_no_trace = false)?;
+        result
+    }
+
+    fn with_unit<T>(&self, work: impl FnOnce(&mut Unit) -> T) -> Result<T> {
+        lock(&self.unit).as_mut().map(work).ok_or_else(|| ToolError::internal("REAPER was called outside a tool"))
     }
 
     pub(crate) fn request<T>(&self, signature: &'static Signature, class: Class, arguments: Vec<Value>) -> Reply<T> {
@@ -115,9 +130,18 @@ impl Reaper {
         if requests.is_empty() {
             return Ok(());
         }
-        let executed = async { self.begun(false).await?.1.execute(requests).await }.await;
-        let outcomes = executed.unwrap_or_else(|error| vec![Err(error); callers.len()]);
+        let outcomes = self.execute(requests).await.unwrap_or_else(|error| vec![Err(error); callers.len()]);
         callers.into_iter().zip(outcomes).try_for_each(|(caller, outcome)| caller.answer(outcome))
+    }
+
+    async fn execute(&self, requests: Vec<Request>) -> Result<Vec<crate::Outcome>> {
+        let (kind, backend) = self.begun(false).await?;
+        if self.with_unit(|unit| unit.last_yield.elapsed() > YIELD_EVERY)? {
+            tokio::task::yield_now().await;
+            self.with_unit(|unit| unit.last_yield = Instant::now())?;
+        }
+        self.with_unit(|unit| unit.admit(kind, &requests))??;
+        backend.execute(requests).await
     }
 
     async fn drive(&self, mut tool: BoxFuture<'_, Result<Output>>) -> Result<Output> {
@@ -132,14 +156,17 @@ impl Reaper {
     }
 
     async fn unit_of_work(&self, call: &Call, tool: BoxFuture<'_, Result<Output>>) -> Result<Output> {
-        *lock(&self.unit) = Some(Unit { call: call.clone(), backend: None });
+        *lock(&self.unit) = Some(Unit::new(call.clone()));
         let _open = OpenUnit(self);
         let result = self.drive(tool).await;
         let begun = lock(&self.unit).as_mut().and_then(|unit| unit.backend.take());
         let Some((kind, backend)) = begun else { return result };
-        match result {
+        match result.and_then(|output| self.with_unit(|unit| unit.check_cancelled())?.map(|()| output)) {
             Ok(output) => Ok(self.annotate(output, kind, backend.end(Ending::Commit).await?)),
-            Err(error) => Err(with_remains(error, backend.end(Ending::RollBack).await)),
+            Err(error) => {
+                let ended = backend.end(Ending::RollBack).await;
+                Err(self.with_unit(|unit| unit.with_remains(kind, error, ended))?)
+            }
         }
     }
 
@@ -152,17 +179,4 @@ impl Reaper {
         }
         output
     }
-}
-
-/// Adds to a failed call's error whatever of it could not be taken back.
-fn with_remains(error: ToolError, ended: Result<Ended>) -> ToolError {
-    let remains = match ended {
-        Ok(Ended { undo_steps: 0, .. }) => return error,
-        Ok(Ended { undo_steps, .. }) => {
-            format!("The call's earlier changes could not be taken back: they stand as {undo_steps} undo step(s).")
-        }
-        Err(failure) if failure == error => return error,
-        Err(failure) => format!("Taking its earlier changes back failed too: {}", failure.message()),
-    };
-    ToolError::new(error.kind(), format!("{} {remains}", error.message())).context(error.traceback())
 }

@@ -95,7 +95,7 @@ impl Reaper {
         selection.swap(self, false);
         numbers.iter().zip(old_numbers).for_each(|((key, _), old)| self.set_for_render(key, old));
         texts.iter().zip(old_texts).for_each(|((key, _), (_, old))| self.set_for_render(key, old));
-        rendered.await
+        self.without_trace(rendered).await
     }
 
     fn set_for_render<T: Wire>(&self, key: &str, value: T) {

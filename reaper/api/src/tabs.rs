@@ -1,20 +1,18 @@
-//! Project tabs: opening, saving and closing them without a dialog, and their undo history.
+//! Project tabs: opening and closing them without a dialog, and their undo history.
 
 use std::path::{Path, PathBuf};
 
 use futures::future::try_join_all;
 use futures::try_join;
-use saaga_core::{FileKind, PathGuard, Result, Settings, ToolError, blocking, write_atomically};
+use saaga_core::{Backups, PathGuard, Result, ToolError, blocking};
 
 use crate::{
-    Action, BackendKind, OpenProject, PROJECT_FILE, Project, RECOVERY_FILE, ReaProject, Reaper, out_of_range,
-    read_project,
+    Action, BackendKind, OpenProject, PROJECT_FILE, Project, RECOVERY_FILE, ReaProject, Reaper, empty_project_path,
+    out_of_range, read_project,
 };
 
 /// Before a path, makes `Main_openProject` replace unsaved work without asking.
 pub const NO_PROMPT: &str = "noprompt:";
-/// The option of `Main_SaveProjectEx` that makes the file the project's own.
-pub const ADOPT_FILENAME: i64 = 8;
 
 /// Tabs are asked for this many at a time, as no function counts them.
 const TABS_A_TRIP: i64 = 8;
@@ -28,16 +26,7 @@ pub struct Placement {
     pub discard_changes: bool,
 }
 
-/// The result of a save.
-#[derive(Clone, Debug)]
-pub struct Saved {
-    /// The file that was written.
-    pub filename: PathBuf,
-    /// Where its old content was copied first.
-    pub backup: Option<PathBuf>,
-}
-
-fn same_file(left: &Path, right: &Path) -> bool {
+pub(crate) fn same_file(left: &Path, right: &Path) -> bool {
     left == right || PathGuard::resolve(left).is_ok_and(|left| left == right)
 }
 
@@ -56,13 +45,22 @@ impl Reaper {
         let (active, _) = active.await?;
         let describe = async |(pointer, filename): (ReaProject, String)| {
             let project = Project { reaper: self, pointer };
-            let filename = (!filename.is_empty()).then(|| filename.into());
+            let filename = self.admitted(filename);
             Ok((
                 project,
                 OpenProject { filename, unsaved: project.is_unsaved().await?, active: Some(pointer) == active },
             ))
         };
         try_join_all(found.into_iter().map(describe)).await
+    }
+
+    /// A tab's file. One that the user opened in REAPER is as much in the default workspace as that of `--project`.
+    fn admitted(&self, filename: String) -> Option<PathBuf> {
+        let file = (!filename.is_empty()).then(|| PathBuf::from(filename))?;
+        if self.backends.chosen() == Some(BackendKind::Live) {
+            self.guard.admit_beside(&file);
+        }
+        Some(file)
     }
 
     /// The tab at `index`, counted from 0.
@@ -73,38 +71,58 @@ impl Reaper {
         }
     }
 
-    /// Opens a project file or a recovery file, and makes it the active tab.
+    /// Opens a project file, a backup or a recovery file, and makes it the active tab.
     pub async fn open(&self, filename: &Path, placement: Placement) -> Result<()> {
         let recovers = RECOVERY_FILE.matches(filename);
-        let path = self.guard.input(filename, if recovers { &RECOVERY_FILE } else { &PROJECT_FILE })?;
+        let path = if recovers {
+            self.guard.input_or_data(filename, &RECOVERY_FILE)?
+        } else {
+            self.guard.input(filename, &PROJECT_FILE)?
+        };
+        let is_kept_by_saaga = recovers || Backups::is_backup(&path);
         let (kind, _) = self.begun(true).await?;
+        if kind == BackendKind::Live && is_kept_by_saaga {
+            return Err(ToolError::unsupported(if recovers {
+                "Only the embedded engine opens recovery files. Use select_backend."
+            } else {
+                "REAPER would not find a backup's media. Bring it back with restore_backup, which can also write a copy."
+            }));
+        }
         let tabs = self.tabs().await?;
-        let holds_it = |tab: &OpenProject| tab.filename.as_deref().is_some_and(|open| same_file(open, &path));
-        if let Some(index) = tabs.iter().position(|(_, tab)| holds_it(tab) && (placement.in_new_tab || !tab.active)) {
+        if let Some(index) =
+            tabs.iter().position(|(_, tab)| tab.has_file(&path) && (placement.in_new_tab || !tab.active))
+        {
             let path = path.display();
             return Err(ToolError::conflict(format!("{path} is open in tab {index}. Use select_project_instance.")));
         }
-        self.check_replaceable(placement).await?;
-        if kind == BackendKind::Live && recovers {
-            return Err(ToolError::unsupported("Only the embedded engine opens recovery files. Use select_backend."));
-        }
-        // REAPER meets a damaged file with a dialog, and a new tab must not be left behind.
-        if !recovers && (kind == BackendKind::Live || placement.in_new_tab) {
+        // REAPER meets a damaged file with a dialog.
+        if kind == BackendKind::Live {
             let path = path.clone();
             blocking(move || read_project(&path).map(drop)).await?;
         }
+        self.check_replaceable(placement).await?;
+        let (active, _) = self.EnumProjects(-1).await?;
         if placement.in_new_tab {
             self.run(Action::NEW_TAB).await?;
         }
+        let opened = self.load(&path, is_kept_by_saaga).await;
+        if let (Err(_), true, Some(active)) = (&opened, placement.in_new_tab, active) {
+            self.run(Action::CLOSE_TAB).await?;
+            self.SelectProjectInstance(active).await?;
+        }
+        opened
+    }
+
+    async fn load(&self, path: &Path, is_kept_by_saaga: bool) -> Result<()> {
         self.Main_openProject(format!("{NO_PROMPT}{}", path.display())).await?;
-        if !recovers && !self.project().filename().await?.is_some_and(|open| same_file(&open, &path)) {
+        if !is_kept_by_saaga && !self.project().filename().await?.is_some_and(|open| same_file(&open, path)) {
             return Err(ToolError::file(format!("REAPER did not open {}. See its window for why.", path.display())));
         }
         Ok(())
     }
 
     /// Makes an empty project the active tab.
-    pub async fn new_project(&self, placement: Placement, settings: &Settings) -> Result<()> {
+    pub async fn new_project(&self, placement: Placement) -> Result<()> {
         self.begun(true).await?;
         self.check_replaceable(placement).await?;
         let (replaced, _) = self.EnumProjects(-1).await?;
@@ -113,42 +131,74 @@ impl Reaper {
         if let (false, Some(replaced), (Some(new), _)) = (placement.in_new_tab, replaced, self.EnumProjects(-1).await?)
         {
             self.SelectProjectInstance(replaced).await?;
-            self.close_active_tab(settings).await?;
+            self.close_active_tab().await?;
             self.SelectProjectInstance(new).await?;
         }
         Ok(())
     }
 
     /// Closes the active tab, and gives up whatever it has not saved.
-    pub async fn close_active_tab(&self, settings: &Settings) -> Result<()> {
+    pub async fn close_active_tab(&self) -> Result<()> {
         if self.project().is_unsaved().await? {
-            // Only opening a file drops changes without a dialog, so an empty project takes their place first.
-            let empty = settings.data_dir.join("empty.rpp");
+            let empty = empty_project_path(&self.guard);
             let command = format!("{NO_PROMPT}{}", empty.display());
-            blocking(move || write_atomically(&empty, &reaper_rpp::project::new(0).to_bytes())).await?;
+            if self.kind().await? == BackendKind::Live {
+                #[expect(clippy::disallowed_methods, reason = "this file is saaga's own")]
+                blocking(move || saaga_core::write_atomically(&empty, &reaper_rpp::project::new(0).to_bytes())).await?;
+            }
             self.Main_openProject(command).await?;
         }
         self.run(Action::CLOSE_TAB).await
     }
 
     async fn check_replaceable(&self, placement: Placement) -> Result<()> {
-        if !placement.in_new_tab && !placement.discard_changes && self.project().is_unsaved().await? {
-            return Err(ToolError::conflict(
-                "The active project has unsaved changes. Call save_project first, or set in_new_tab to keep it open, \
-                 or set discard_changes to lose them.",
-            ));
+        if placement.in_new_tab {
+            return Ok(());
         }
-        Ok(())
+        if placement.discard_changes {
+            return self.call()?.check_may_write("discard changes");
+        }
+        self.project().check_saved("set in_new_tab to keep it open, or set discard_changes to lose them").await
     }
 }
-
-/// What a save may be called: never one of REAPER's backups.
-const SAVED_PROJECT: FileKind = FileKind { extensions: &["rpp"], ..PROJECT_FILE };
 
 impl Project<'_> {
     /// Whether it has changes that its file lacks.
     pub async fn is_unsaved(self) -> Result<bool> {
         Ok(self.reaper.IsProjectDirty(self.pointer).await? != 0)
+    }
+
+    /// Refuses if dropping the project, which the caller is about to do, could lose changes. `other_ways` are the
+    /// remedies besides saving.
+    pub async fn check_saved(self, other_ways: &str) -> Result<()> {
+        if self.is_unsaved().await? {
+            let message = format!("The project has unsaved changes. Call save_project first, or {other_ways}.");
+            return Err(ToolError::conflict(message));
+        }
+        if self.reaper.kind().await? == BackendKind::Embedded || self.track_count().await? == 0 {
+            return Ok(());
+        }
+        // With undo switched off REAPER calls every project saved, even one that has just been marked as changed.
+        self.reaper.call()?.commit()?;
+        self.mark_unsaved().await?;
+        if self.is_unsaved().await? {
+            return Ok(());
+        }
+        Err(ToolError::conflict(format!(
+            "Undo is off in REAPER's preferences, so it can't tell whether the project has unsaved changes. Switch \
+             undo on, or {other_ways}."
+        )))
+    }
+
+    /// Refuses to have REAPER write audio for this project outside a workspace that the user named.
+    pub async fn check_recording_folder(self) -> Result<()> {
+        if self.reaper.guard.is_confined()
+            && self.reaper.kind().await? == BackendKind::Live
+            && let (Some(_), Some(folder)) = try_join!(self.filename(), self.recording_folder())?
+        {
+            self.reaper.guard.folder(PathGuard::resolve(&folder)?)?;
+        }
+        Ok(())
     }
 
     /// Makes it the active tab.
@@ -172,47 +222,7 @@ impl Project<'_> {
             return Ok(self.tab().await?.1.filename);
         }
         let (_, filename) = self.reaper.EnumProjects(-1).await?;
-        Ok((!filename.is_empty()).then(|| filename.into()))
-    }
-
-    /// Saves it to its own file, or to `filename`, which becomes its file.
-    pub async fn save(self, filename: Option<&Path>) -> Result<Saved> {
-        let ((index, tab), tabs) = try_join!(self.tab(), self.reaper.tabs())?;
-        let path = filename.or(tab.filename.as_deref()).ok_or_else(|| {
-            ToolError::invalid("The project has never been saved. Give save_project a filename that ends in .rpp.")
-        })?;
-        let path = self.reaper.guard.output(path, &SAVED_PROJECT)?;
-        let others = tabs.into_iter().enumerate().filter(|(other, _)| *other != index).map(|(_, (_, tab))| tab);
-        self.check_not_open_elsewhere(&path, others.collect()).await?;
-        let (backups, kept) = (self.reaper.backups.clone(), path.clone());
-        let backup = blocking(move || {
-            // REAPER meets a missing folder with a dialog.
-            let folder = kept.parent().unwrap_or(&kept);
-            std::fs::create_dir_all(folder).map_err(|error| ToolError::io("create", folder, error))?;
-            backups.keep(&kept)
-        });
-        let backup = backup.await?;
-        self.reaper.Main_SaveProjectEx(self.pointer, path.to_string_lossy(), ADOPT_FILENAME).await?;
-        if self.is_unsaved().await? || !path.is_file() {
-            return Err(ToolError::file(format!("REAPER did not save {}. See its window for why.", path.display())));
-        }
-        Ok(Saved { filename: path, backup })
-    }
-
-    async fn check_not_open_elsewhere(self, path: &Path, other_tabs: Vec<OpenProject>) -> Result<()> {
-        let holds_it = |tabs: &[OpenProject]| {
-            tabs.iter().filter_map(|tab| tab.filename.as_deref()).any(|open| same_file(open, path))
-        };
-        let embedded = self.reaper.kind().await? == BackendKind::Embedded;
-        let place = if holds_it(&other_tabs) {
-            "another tab"
-        } else if embedded && holds_it(&self.reaper.backends.status(BackendKind::Live).await.projects) {
-            "the running REAPER"
-        } else {
-            return Ok(());
-        };
-        let path = path.display();
-        Err(ToolError::conflict(format!("{path} is open in {place}. Close it there, or save under another filename.")))
+        Ok(self.reaper.admitted(filename))
     }
 
     /// Takes back the newest step, and gives its name. `None` if there is none.

@@ -51,6 +51,7 @@ impl Reaper {
         let mut now = self.transport().await?.flags;
         if wanted.record && !now.record && self.kind().await? == BackendKind::Live {
             self.check_armed().await?;
+            self.project().check_recording_folder().await?;
         }
         if !now.is_stopped() && (wanted.is_stopped() || now.record && !wanted.record) {
             // The plain stop may ask whether to keep what was recorded.

@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use reaper_api::{
-    Backend, BackendKind, BackendSpec, Class, Ended, Ending, OpenProject, Options, Outcome, Presence, Request, Status,
+    Backend, BackendKind, BackendSpec, Class, Ended, Ending, OpenProject, Options, Outcome, Presence, ReaProject,
+    Request, Status, files_of_project, files_of_saved,
 };
-use saaga_core::{Call, PathGuard, Result, Services, Settings, blocking, lock};
+use reaper_model::files_used_by;
+use saaga_core::{Call, PathGuard, Result, Services, Target, UsedFile, Writer, Written, blocking, lock};
 
 use crate::Engine;
-use crate::recovery::unsaved_work;
+use crate::recovery::{self, presence};
 
 /// More quick calls than this leave the runtime's thread, like any that touch a file.
 const MAX_INLINE_CALLS: usize = 256;
@@ -24,7 +26,7 @@ struct Embedded {
     state: Arc<Mutex<State>>,
     /// The tabs as the last unit left them, so that a status never waits for the engine.
     projects: Mutex<Vec<OpenProject>>,
-    recovery_folder: PathBuf,
+    guard: Arc<PathGuard>,
 }
 
 struct State {
@@ -34,6 +36,9 @@ struct State {
     /// What the unit's undo step will be called.
     label: String,
     edited: bool,
+    /// The project files that other servers have been told of.
+    announced: Vec<PathBuf>,
+    presence: Option<presence::Presence>,
 }
 
 impl State {
@@ -46,12 +51,34 @@ impl State {
     }
 
     fn run_all(&mut self, requests: Vec<Request>) -> Vec<Outcome> {
-        requests.into_iter().map(|request| self.run(request)).collect()
+        // Edits are rolled back, so a long list of them can stop anywhere.
+        let call = self.engine.call.clone().filter(|_| requests.iter().any(|request| request.class.edits()));
+        let run = |request| call.as_ref().map_or(Ok(()), Call::check_cancelled).and_then(|()| self.run(request));
+        requests.into_iter().map(run).collect()
+    }
+
+    fn project_files(&self) -> Vec<PathBuf> {
+        self.engine.tabs.iter().filter_map(|tab| tab.origin.filename.clone()).collect()
+    }
+
+    /// Whether [`State::update_data_folder`] has anything to do.
+    fn data_folder_is_behind(&self) -> bool {
+        self.engine.recovery_is_behind() || self.announced != self.project_files()
+    }
+
+    fn update_data_folder(&mut self) -> Result<()> {
+        if self.announced != self.project_files() {
+            self.announced = self.project_files();
+            // Without it another server still backs up what it replaces.
+            self.presence = presence::Presence::announce(self.engine.guard.data_dir(), &self.announced).ok();
+        }
+        self.engine.update_recovery_files()
     }
 
     /// Gives the number of undo steps that the unit made.
     fn end(&mut self, ending: Ending) -> usize {
         self.engine.forget_handles();
+        self.engine.call = None;
         match ending {
             Ending::Commit if self.edited => return self.engine.commit_step(&self.label).into(),
             Ending::Commit => self.engine.drop_step(),
@@ -63,13 +90,15 @@ impl State {
 
 impl Embedded {
     fn build(services: &Services) -> Result<Arc<dyn Backend>> {
-        let engine = Engine::new(services.get()?);
-        let first_project = services.get::<Options>()?.project.clone();
-        Ok(Arc::new(Self {
-            state: Arc::new(Mutex::new(State { engine, first_project, label: String::new(), edited: false })),
-            projects: Mutex::default(),
-            recovery_folder: services.get::<Settings>()?.data_dir.join("recovery"),
-        }))
+        let state = State {
+            engine: Engine::new(Writer::clone(&*services.get()?)),
+            first_project: services.get::<Options>()?.project.clone(),
+            label: String::new(),
+            edited: false,
+            announced: Vec::new(),
+            presence: None,
+        };
+        Ok(Arc::new(Self { state: Arc::new(Mutex::new(state)), projects: Mutex::default(), guard: services.get()? }))
     }
 
     /// Runs `work` off the runtime's thread.
@@ -101,6 +130,7 @@ impl Backend for Embedded {
         state.engine.roll_back_step();
         state.label = reaper_api::undo_label(call);
         state.edited = false;
+        state.engine.call = Some(call.clone());
     }
 
     fn execute(&self, requests: Vec<Request>) -> BoxFuture<'_, Result<Vec<Outcome>>> {
@@ -115,9 +145,8 @@ impl Backend for Embedded {
         async move {
             let mut ended = Ended { undo_steps: lock(&self.state).end(ending), warning: None };
             self.publish_projects();
-            if lock(&self.state).engine.recovery_is_behind() {
-                let folder = self.recovery_folder.clone();
-                let failure = self.aside(move |state| state.engine.update_recovery_files(&folder)).await.err();
+            if lock(&self.state).data_folder_is_behind() {
+                let failure = self.aside(State::update_data_folder).await.err();
                 ended.warning = failure.map(|error| format!("There is no recovery file, so save soon. {error}"));
             }
             Ok(ended)
@@ -126,15 +155,52 @@ impl Backend for Embedded {
     }
 
     fn snapshot(&self) -> Result<Option<reaper_api::Snapshot>> {
-        lock(&self.state).engine.snapshot(reaper_api::ReaProject::Active).map(Some)
+        lock(&self.state).engine.snapshot(ReaProject::Active).map(Some)
+    }
+
+    fn save(&self, project: ReaProject, target: Target) -> BoxFuture<'_, Result<Written>> {
+        self.aside(move |state| state.engine.save(project, target)).boxed()
+    }
+
+    fn files_in_use(&self) -> BoxFuture<'_, Result<Vec<UsedFile>>> {
+        let (state, guard) = (Arc::clone(&self.state), Arc::clone(&self.guard));
+        blocking(move || Ok(files_in_use(&state, &guard))).boxed()
     }
 
     fn status(&self) -> BoxFuture<'_, Status> {
-        let (folder, projects) = (self.recovery_folder.clone(), lock(&self.projects).clone());
+        let (guard, projects) = (Arc::clone(&self.guard), lock(&self.projects).clone());
         async move {
-            let unsaved_work = blocking(move || Ok(unsaved_work(&folder))).await.unwrap_or_default();
+            let unsaved_work = blocking(move || Ok(recovery::unsaved_work(&guard))).await.unwrap_or_default();
             Status { presence: Presence::Answers, version: None, projects, unsaved_work, advice: None }
         }
         .boxed()
     }
+}
+
+/// The files of this server's projects, and the media of other servers' projects.
+fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Vec<UsedFile> {
+    let state = lock(state);
+    let tabs: Vec<_> = state.engine.tabs.iter().map(|tab| (tab.origin.clone(), tab.document().clone())).collect();
+    let journals: Vec<_> =
+        state.engine.tabs.iter().filter_map(|tab| Some(tab.journal.as_ref()?.path().into())).collect();
+    let our_list = state.presence.as_ref().map(|presence| presence.path().to_owned());
+    let first_project = state.first_project.as_deref().and_then(|path| PathGuard::resolve(path).ok());
+    drop(state);
+
+    let mut used = Vec::new();
+    for (origin, document) in tabs {
+        used.extend(files_of_project(origin.filename.as_deref(), files_used_by(document.root(), &origin.media_folder)));
+    }
+    if let Some(project) = first_project {
+        let user = "the project of --project";
+        used.extend(files_of_saved(&project).into_iter().map(|path| UsedFile { path, user: user.into() }));
+    }
+    let mut elsewhere = recovery::files_of_others(guard, &journals);
+    for project in presence::projects_of_others(guard.data_dir(), our_list.as_deref()) {
+        elsewhere.extend(files_of_saved(&project));
+    }
+    // The project goes unnamed, as it may lie in another workspace.
+    let user = "a project that another saaga server has open";
+    used.extend(elsewhere.into_iter().map(|path| UsedFile { path, user: user.into() }));
+    used
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use reaper_api::{OpenProject, PROJECT_FILE, RECOVERY_FILE, ReaProject};
+use reaper_api::{OpenProject, PROJECT_FILE, RECOVERY_FILE, ReaProject, empty_project_path};
 use reaper_rpp::{Block, BlockId};
-use saaga_core::{PathGuard, Result, ToolError};
+use saaga_core::{Call, PathGuard, Result, Target, ToolError, Writer, Written};
 
 use crate::media::MediaFacts;
 use crate::places::{Hints, block_id, handle};
@@ -19,13 +19,17 @@ use crate::tab::Tab;
 const MAX_TABS: usize = 100;
 
 /// Open projects, and ReaScript on them: it implements [`reaper_api::reascript::Host`].
-#[derive(Debug)]
 pub struct Engine {
     /// Never empty.
     pub(crate) tabs: Vec<Tab>,
     pub(crate) active: usize,
     pub(crate) hints: Hints,
     pub(crate) guard: Arc<PathGuard>,
+    pub(crate) writer: Writer,
+    /// The call that is being served, which long work asks whether to go on.
+    pub(crate) call: Option<Call>,
+    /// The audio files that the open step has made. They go if it is rolled back.
+    pub(crate) printed: RefCell<Vec<Written>>,
     /// Sources that no take plays: new ones, and those that a take has given up.
     pub(crate) loose_sources: HashMap<BlockId, Block>,
     /// The files that have been looked into, each with the time of its last change.
@@ -33,10 +37,19 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine with one untitled project, which reads and writes what `guard` allows.
-    pub fn new(guard: Arc<PathGuard>) -> Self {
-        let (hints, loose_sources, probed) = Default::default();
-        Self { tabs: vec![Tab::untitled()], active: 0, hints, guard, loose_sources, probed }
+    /// An engine with one untitled project, which reads and writes what the `writer`'s guard allows.
+    pub fn new(writer: Writer) -> Self {
+        Self {
+            tabs: vec![Tab::untitled()],
+            active: 0,
+            hints: Hints::default(),
+            guard: writer.guard().clone(),
+            writer,
+            call: None,
+            printed: RefCell::default(),
+            loose_sources: HashMap::new(),
+            probed: RefCell::default(),
+        }
     }
 
     /// Drops what is kept only while a unit of work holds handles.
@@ -47,12 +60,33 @@ impl Engine {
     /// Replaces the active tab's project with a project file or a recovery file.
     pub fn open(&mut self, path: &Path) -> Result<()> {
         let tab = if RECOVERY_FILE.matches(path) {
-            Tab::recover(&self.guard.input(path, &RECOVERY_FILE)?)?
+            Tab::recover(&self.guard.input_or_data(path, &RECOVERY_FILE)?, &self.guard)?
+        } else if path == empty_project_path(&self.guard) {
+            Tab::untitled()
         } else {
             Tab::open(&self.guard.input(path, &PROJECT_FILE)?)?
         };
         let replaced = std::mem::replace(self.tab_mut(ReaProject::Active)?, tab);
         replaced.journal.map_or(Ok(()), Journal::discard)
+    }
+
+    /// Saves a project, and makes the file its own.
+    pub(crate) fn save(&mut self, project: ReaProject, mut target: Target) -> Result<Written> {
+        let (tab, path) = (self.tab_mut(project)?, target.path().to_owned());
+        target.lock()?;
+        tab.check_unchanged_on_disk(&path)?;
+        tab.save(&path, true, |bytes| target.write(bytes))
+    }
+
+    /// Has `write` save a project as `path`, for a program that plays REAPER's part.
+    pub fn save_by(
+        &mut self,
+        project: ReaProject,
+        path: &Path,
+        adopt: bool,
+        write: impl FnOnce(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.tab_mut(project)?.save(path, adopt, write)
     }
 
     /// Starts an undo step, unless one is open.
@@ -62,17 +96,22 @@ impl Engine {
 
     /// Ends the open step, and says whether it changed anything. If so, it is now an undo step called `label`.
     pub fn commit_step(&mut self, label: &str) -> bool {
+        self.printed.take();
         self.tabs.iter_mut().fold(false, |changed, tab| tab.commit_step(label) | changed)
     }
 
     /// Ends the open step. Its changes stay, and cannot be undone on their own.
     pub fn drop_step(&mut self) {
+        self.printed.take();
         self.tabs.iter_mut().for_each(Tab::drop_step);
     }
 
     /// Ends the open step, and takes its changes back.
     pub fn roll_back_step(&mut self) {
         self.tabs.iter_mut().for_each(Tab::roll_back_step);
+        for file in self.printed.take() {
+            self.writer.take_back(&file);
+        }
     }
 
     /// The tabs in order.
@@ -147,17 +186,19 @@ impl Engine {
         })
     }
 
-    /// Gives each unsaved project an up-to-date recovery file in `folder`, and deletes those of saved ones.
-    pub(crate) fn update_recovery_files(&mut self, folder: &Path) -> Result<()> {
+    /// Gives each unsaved project an up-to-date recovery file, and deletes those of saved ones.
+    pub(crate) fn update_recovery_files(&mut self) -> Result<()> {
+        let mut outcome = Ok(());
         for tab in &mut self.tabs {
             let (origin, document) = (tab.origin.clone(), tab.document().clone());
-            match (tab.journal.as_mut(), tab.unsaved) {
-                (Some(journal), true) => journal.record(&origin, &document)?,
-                (None, true) => tab.journal = Some(Journal::create(folder, &origin, &document)?),
-                (_, false) => tab.journal.take().map_or(Ok(()), Journal::discard)?,
-            }
+            let updated = if tab.unsaved {
+                tab.journal.get_or_insert_with(|| Journal::new(&self.guard)).record(&origin, &document, &self.guard)
+            } else {
+                tab.journal.take().map_or(Ok(()), Journal::discard)
+            };
+            outcome = outcome.and(updated);
         }
-        Ok(())
+        outcome
     }
 }
 

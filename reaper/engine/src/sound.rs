@@ -1,13 +1,11 @@
 //! What the engine mixes for itself: meters, and the files of glued items and frozen tracks.
 
-use std::path::PathBuf;
-
 use reaper_api::{AUDIO_FILE, MediaTrack, ReaProject, Snapshot};
 use reaper_audio::mix::{Mix, Project, Span, Subject};
-use reaper_audio::{AudioInfo, Depth, Signal, UNWATCHED, collect, peak_of, probe, write_wav};
+use reaper_audio::{AudioError, AudioInfo, Depth, Signal, collect, peak_of, probe, write_wav};
 use reaper_rpp::item::{self, TakeMut};
 use reaper_rpp::{Block, Field};
-use saaga_core::{Result, StagedFile, ToolError, file_name_from};
+use saaga_core::{Call, Result, Target, ToolError, file_name_from};
 
 use crate::Engine;
 
@@ -82,10 +80,13 @@ impl Engine {
     pub(crate) fn print(&self, print: &Print<'_>) -> Result<Block> {
         let mix = self.whole_mix(ReaProject::Active, &print.subject, print.start, print.end + print.longest_tail)?;
         let frames_left = ((print.end - print.start) * f64::from(mix.info().sample_rate)) as u64;
-        let path = self.free_recording_path(&print.name)?;
-        let staged = StagedFile::beside(&path)?;
-        write_wav(&mut RingingOut { mix, frames_left, quiet_frames: 0 }, staged.path(), Depth::Float, UNWATCHED)?;
-        staged.commit()?;
+        let draft = self.new_recording(&print.name)?.draft()?;
+        let call = self.call.as_ref();
+        let go_on = |_| if call.is_some_and(Call::is_cancelled) { Err(AudioError::Cancelled) } else { Ok(()) };
+        write_wav(&mut RingingOut { mix, frames_left, quiet_frames: 0 }, draft.path(), Depth::Float, &go_on)?;
+        let written = draft.commit()?;
+        let path = written.path.clone();
+        self.printed.borrow_mut().push(written);
 
         let mut printed = item::new_item();
         item::set(&mut printed, item::POSITION, print.start);
@@ -100,12 +101,12 @@ impl Engine {
         Ok(printed)
     }
 
-    fn free_recording_path(&self, name: &str) -> Result<PathBuf> {
+    fn new_recording(&self, name: &str) -> Result<Target> {
         let folder = self.tab(ReaProject::Active)?.recording_folder().ok_or_else(|| {
             ToolError::conflict(
                 "The new audio file goes beside the project, which has no file yet. Save the project first.",
             )
         })?;
-        self.guard.output(saaga_core::free_path(&folder, &file_name_from(name), "wav"), &AUDIO_FILE)
+        self.writer.new_file(&folder.join(file_name_from(name) + ".wav"), AUDIO_FILE)
     }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use reaper_api::{MediaTrack, parse_project};
+use reaper_api::{MediaTrack, parse_project, relocated};
 use reaper_rpp::marker::MarkerList;
 use reaper_rpp::tempo::TempoMap;
-use reaper_rpp::{Block, Document, project, relative_media_path, resolve_media_path, rewrite_media_paths};
-use saaga_core::{Result, ToolError, write_atomically};
+use reaper_rpp::{Block, Document, project, relative_media_path, resolve_media_path};
+use saaga_core::{Backups, PathGuard, Result, ToolError};
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Direction, History};
@@ -84,13 +84,19 @@ impl Tab {
 
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).map_err(|error| ToolError::io("read", path, error))?;
-        let media_folder = path.parent().unwrap_or(path).into();
-        let origin = Origin { filename: Some(path.into()), media_folder, fingerprint: fingerprint(&bytes) };
+        let origin = if Backups::is_backup(path) {
+            // It opens as a project without a file, whose media lie where its original's do.
+            let media_folder = Backups::original_of(path).and_then(|original| Some(original.parent()?.to_owned()));
+            Origin { media_folder: media_folder.unwrap_or_default(), ..Origin::default() }
+        } else {
+            let media_folder = path.parent().unwrap_or(path).into();
+            Origin { filename: Some(path.into()), media_folder, fingerprint: fingerprint(&bytes) }
+        };
         Ok(Self::new(parse_project(path, bytes)?, origin))
     }
 
-    pub(crate) fn recover(path: &Path) -> Result<Self> {
-        let (journal, origin, document) = Journal::resume(path)?;
+    pub(crate) fn recover(path: &Path, guard: &PathGuard) -> Result<Self> {
+        let (journal, origin, document) = Journal::resume(path, guard)?;
         Ok(Self { saved: None, unsaved: true, journal: Some(journal), ..Self::new(document, origin) })
     }
 
@@ -124,23 +130,24 @@ impl Tab {
         relative_media_path(path, &self.origin.media_folder)
     }
 
-    /// Writes the project to `path`, which becomes its file if `adopt` is set.
-    pub(crate) fn save(&mut self, path: &Path, adopt: bool) -> Result<()> {
-        if self.origin.filename.as_deref() == Some(path) {
-            self.check_unchanged_on_disk(path)?;
-        }
-        let bytes = self.bytes_for(path.parent().unwrap_or(path));
-        write_atomically(path, &bytes)?;
+    /// Has `write` put the project's bytes in `path`, which becomes its file if `adopt` is set.
+    pub(crate) fn save<T>(&mut self, path: &Path, adopt: bool, write: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        let bytes = relocated(&self.document, &self.origin.media_folder, path.parent().unwrap_or(path));
+        let written = write(&bytes)?;
         if adopt {
             self.origin.filename = Some(path.into());
             self.origin.fingerprint = fingerprint(&bytes);
             self.saved = Some(self.document.clone());
             self.unsaved = false;
         }
-        Ok(())
+        Ok(written)
     }
 
-    fn check_unchanged_on_disk(&self, path: &Path) -> Result<()> {
+    /// Refuses if `path` is the project's file, and is no longer as it was read or last saved.
+    pub(crate) fn check_unchanged_on_disk(&self, path: &Path) -> Result<()> {
+        if self.origin.filename.as_deref() != Some(path) {
+            return Ok(());
+        }
         match fs::read(path) {
             Ok(bytes) if fingerprint(&bytes) != self.origin.fingerprint => Err(ToolError::conflict(format!(
                 "{} changed on disk since it was read, so it was left as it is. Save under another filename, or open it \
@@ -150,16 +157,6 @@ impl Tab {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ToolError::io("read", path, error)),
             _ => Ok(()),
         }
-    }
-
-    /// The file's bytes, with media paths that hold from `folder`.
-    fn bytes_for(&self, folder: &Path) -> Vec<u8> {
-        let mut document = self.document.clone();
-        if folder != self.origin.media_folder {
-            let mut relocate = |stored: &str| Some(relative_media_path(&self.media_path(stored), folder));
-            rewrite_media_paths(document.root_mut(), &mut relocate);
-        }
-        document.to_bytes()
     }
 
     pub(crate) fn open_step(&mut self) {

@@ -42,6 +42,7 @@ struct Unit {
     call: Option<Call>,
     /// Whether the script has answered one of its requests.
     is_known: bool,
+    has_edits: bool,
     undo_steps: usize,
     /// Once a request has gone astray, no later one of the unit is sent.
     lost: Option<ToolError>,
@@ -107,6 +108,7 @@ impl Link {
         let call = self.unit.call.clone().ok_or_else(|| ToolError::internal("REAPER was called outside a unit"))?;
         let is_first = !self.unit.is_known;
         let patience = self.patience(&requests, ending);
+        self.unit.has_edits |= requests.iter().any(|request| request.class.edits());
         let message = Message {
             unit: self.unit.id,
             is_first,
@@ -114,6 +116,7 @@ impl Link {
             calls: requests.into_iter().map(Into::into).collect(),
             ending,
             hold: self.timing.hold,
+            is_editing: self.unit.has_edits,
         };
         let exchanged = self.reachable_mailbox()?.exchange(message, patience, |waited| {
             if waited >= PROGRESS_AFTER {

@@ -1,5 +1,7 @@
 //! Puts the script into the resource folder, and takes it out again.
 
+#![expect(clippy::disallowed_methods, reason = "it adds and removes only saaga's own files and lines")]
+
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::ops::Range;

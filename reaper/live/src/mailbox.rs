@@ -1,5 +1,7 @@
 //! One server's files, and the exchange of a request for its reply.
 
+#![expect(clippy::disallowed_methods, reason = "these files are saaga's own")]
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;

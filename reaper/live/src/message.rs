@@ -10,6 +10,9 @@ use crate::script::SCRIPT;
 
 /// The script reads no larger request.
 const MAX_FRAME_BYTES: usize = 256 << 20;
+/// How long REAPER's window stays frozen if a server dies in the middle of its edits.
+const SILENCE_WHILE_EDITING: Duration = Duration::from_secs(2);
+const HOLD_WHILE_EDITING: Duration = Duration::from_secs(60);
 
 /// What a call has to do with the unit's undo block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +70,8 @@ pub struct Message {
     pub ending: Option<Ending>,
     /// How long the script may hold the tick for the rest of the unit.
     pub hold: Duration,
+    /// Whether the unit has edits. Letting go of the tick would split their undo step, so the script then waits longer.
+    pub is_editing: bool,
 }
 
 /// The script's reply to a [`Message`].
@@ -88,6 +93,11 @@ impl Message {
             Some(Ending::Commit) => "commit",
             Some(Ending::RollBack) => "roll back",
         };
+        let (silence, hold) = if self.is_editing && !self.hold.is_zero() {
+            (SILENCE_WHILE_EDITING.max(self.hold / 2), HOLD_WHILE_EDITING.max(self.hold))
+        } else {
+            (self.hold / 2, self.hold)
+        };
         let mut values = vec![
             text(&SCRIPT.version),
             Value::Int(expires.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().cast_signed()),
@@ -95,8 +105,8 @@ impl Message {
             Value::Bool(self.is_first),
             text(&self.label),
             text(ending),
-            Value::Number(self.hold.as_secs_f64() / 2.0),
-            Value::Number(self.hold.as_secs_f64()),
+            Value::Number(silence.as_secs_f64()),
+            Value::Number(hold.as_secs_f64()),
             count(self.calls.len()),
         ];
         for call in self.calls {

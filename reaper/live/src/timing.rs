@@ -13,7 +13,7 @@ pub struct Timing {
     pub answer: Duration,
     /// For a render, a save or a load.
     pub slow_answer: Duration,
-    /// How long the script holds a tick for one tool call. It gives up after half of that in silence.
+    /// How long the script holds a tick for a call without edits. It gives up after half of that in silence.
     pub hold: Duration,
 }
 

@@ -1,5 +1,7 @@
 //! The media that scenarios may import.
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
+
 use std::{f64::consts::TAU, fs, io, path::Path};
 
 use hound::{SampleFormat, WavSpec, WavWriter};

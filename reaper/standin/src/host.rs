@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use reaper_api::reascript::Tracks;
 use reaper_api::{Handle, Signature, Value};
 use reaper_engine::Engine;
-use saaga_core::PathGuard;
+use saaga_core::{PathGuard, Writer};
 
 use crate::Options;
 use crate::pointers::Pointers;
@@ -35,7 +35,9 @@ impl Host {
     pub(crate) fn new(options: Options) -> Result<Self> {
         let folder = std::path::absolute(&options.resource_dir)?;
         let whole_disk = folder.ancestors().last().map(Path::to_owned);
-        let mut engine = Engine::new(Arc::new(PathGuard::new(whole_disk.as_slice(), None, &folder)?));
+        let data_dir = folder.join("stand-in");
+        let guard = PathGuard::new(whole_disk.as_slice(), None, &data_dir)?;
+        let mut engine = Engine::new(Writer::new(Arc::new(guard), &data_dir));
         options.project.iter().try_for_each(|project| engine.open(project))?;
         let calls = options.record_calls.as_ref().map(|path| File::options().create(true).append(true).open(path));
         let calls = calls.transpose()?.map(BufWriter::new);
@@ -97,7 +99,12 @@ impl Host {
         }
         let asks_for_envelope =
             arguments.iter().any(|key| matches!(key, Value::Bytes(key) if key.starts_with(b"P_ENV")));
-        let mut results = self.table_function(signature, arguments).inspect_err(|error| {
+        let results = match name {
+            "Main_SaveProjectEx" => self.save(&arguments).map(|()| Vec::new()),
+            "IsProjectDirty" if self.options.never_dirty => Ok(vec![Value::Int(0)]),
+            _ => self.table_function(signature, arguments),
+        };
+        let mut results = results.inspect_err(|error| {
             if error.message().contains("would open a dialog") {
                 eprintln!("{name}: {error}");
                 process::exit(DIALOG);

@@ -2,11 +2,14 @@
 //!
 //! It is strict, and acts out the traps that others have met in REAPER. It proves the bridge, not REAPER.
 
+#![expect(clippy::disallowed_methods, reason = "it writes as REAPER does, past the writer")]
+
 mod binding;
 mod host;
 mod pointers;
 mod program;
 mod render;
+mod saving;
 mod script;
 
 use std::cell::RefCell;
@@ -50,6 +53,12 @@ struct Options {
     /// Give the stock plug-ins other names, so that saaga must treat them as plug-ins that it does not know
     #[arg(long)]
     disguise_plugins: bool,
+    /// Call every project saved, as REAPER does when undo is off in its preferences
+    #[arg(long)]
+    never_dirty: bool,
+    /// Make each save go wrong in this way
+    #[arg(long, value_name = "HOW")]
+    bad_saves: Option<saving::Fault>,
 }
 
 fn main() -> Result<()> {

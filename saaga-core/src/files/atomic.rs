@@ -1,4 +1,7 @@
-//! Writes that leave either the old file or the new one, never a part.
+//! Writes for saaga's own files. They leave either the old file or the new one, and keep no backup: the user's files
+//! go through the [`Writer`](crate::Writer).
+
+#![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -6,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::rename;
 use crate::{Result, ToolError};
 
 /// Replaces or creates `target` with `bytes`, in one step.
@@ -25,11 +29,7 @@ pub struct StagedFile {
 impl StagedFile {
     /// Starts an empty file in the target's folder, which is made if it is missing.
     pub fn beside(target: &Path) -> Result<Self> {
-        // A rename would replace a read-only file without complaint.
-        if fs::metadata(target).is_ok_and(|old| old.permissions().readonly()) {
-            let target = target.display();
-            return Err(ToolError::file(format!("{target} is read-only. Make it writable or choose another name.")));
-        }
+        check_writable(target)?;
         let temporary = create_beside(target).map_err(|error| ToolError::io("write", target, error))?;
         Ok(Self { temporary, target: target.to_owned() })
     }
@@ -47,9 +47,19 @@ impl StagedFile {
     /// Flushes the file to disk and renames it over the target.
     pub fn commit(self) -> Result<()> {
         let Self { temporary, target } = self;
-        let renamed = temporary.as_file().sync_all().and_then(|()| Ok(temporary.persist(&target)?));
-        renamed.map(drop).map_err(|error| ToolError::io("write", &target, error))
+        let failed = |error| ToolError::io("write", &target, error);
+        temporary.as_file().sync_all().map_err(failed)?;
+        rename::over(&temporary.into_temp_path(), &target).map_err(failed)
     }
+}
+
+/// A rename would replace a read-only file without complaint.
+pub(super) fn check_writable(target: &Path) -> Result<()> {
+    if fs::metadata(target).is_ok_and(|old| old.permissions().readonly()) {
+        let target = target.display();
+        return Err(ToolError::file(format!("{target} is read-only. Make it writable or choose another name.")));
+    }
+    Ok(())
 }
 
 fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
@@ -62,4 +72,12 @@ fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
         temporary.as_file().set_permissions(old.permissions())?;
     }
     Ok(temporary)
+}
+
+/// Makes a folder, and any missing parents, that only this user can open.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }

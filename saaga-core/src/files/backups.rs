@@ -1,131 +1,181 @@
-//! Copies of the user's files from before saaga changed them.
+//! Earlier versions of the user's files. Each version of a file is kept once, however often it is met.
+
+#![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use crate::{Result, Service, Services, Settings, ToolError, lock, write_atomically};
+use serde::Serialize;
 
-/// Leaves room for the date within the 255 bytes that file systems allow a name.
-const MAX_STEM_BYTES: usize = 160;
+use super::backup_name::{Author, BackupName, FOLDER, ORIGINALS, Tag, Worth, key_of};
+use super::digest::{Digest, digest};
+use super::litter::{Litter, entries};
+use super::{pruning, rename};
+use crate::{PathGuard, Result, Service, Services, Settings, ToolError, create_private_folder, lock, write_atomically};
 
-/// The `backups` folder. Its methods block, so call them inside [`blocking`](crate::blocking).
+/// Pruning looks at every backup, so it is not done at each save.
+const PRUNE_EVERY: Duration = Duration::from_secs(60);
+
+/// The `backups` folder, which the [`Writer`](crate::Writer) fills. Its methods block.
 #[derive(Debug)]
 pub struct Backups {
     folder: PathBuf,
-    /// The files that need no new backup, each with the state in which `overwrite` left it.
-    covered: Mutex<HashMap<PathBuf, Option<Stamp>>>,
+    last_pruned: Mutex<Option<Instant>>,
 }
 
-type Stamp = (SystemTime, u64);
+/// One kept version of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Backup {
+    /// Where it is kept.
+    pub backup: PathBuf,
+    /// The file that it is a version of. Version 0.1.0 did not record that.
+    pub original: Option<PathBuf>,
+    /// When this version was written, in UTC.
+    pub written: String,
+    /// Its size.
+    pub bytes: u64,
+}
+
+impl Backup {
+    /// Whether `file` holds this version now.
+    pub fn is_in(&self, file: &Path) -> bool {
+        file.metadata().is_ok_and(|metadata| metadata.len() == self.bytes)
+            && digest(file).is_ok_and(|now| digest(&self.backup).is_ok_and(|kept| kept == now))
+    }
+}
+
+/// A version to keep.
+pub(super) struct Version<'a> {
+    /// Where its bytes are.
+    pub(super) file: &'a Path,
+    pub(super) original: &'a Path,
+    pub(super) worth: Worth,
+    pub(super) author: Author,
+}
+
+/// A version that is safe.
+#[derive(Debug)]
+pub(super) struct Kept {
+    pub(super) path: PathBuf,
+    pub(super) digest: Digest,
+    /// False if it was kept already.
+    pub(super) is_new: bool,
+}
 
 impl Service for Backups {
     fn build(services: &Services) -> Result<Self> {
-        Ok(Self::new(services.get::<Settings>()?.data_dir.join("backups")))
+        Ok(Self::new(PathGuard::resolve(&services.get::<Settings>()?.data_dir)?.join(FOLDER)))
     }
 }
 
 impl Backups {
     /// Backups kept in `folder`, which is made when first needed.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, covered: Mutex::default() }
+        Self { folder, last_pruned: Mutex::default() }
     }
 
-    /// Copies `file` before it is first overwritten, and says where to. `None` if there is no such
-    /// file or it has been copied already.
-    pub fn keep(&self, file: &Path) -> Result<Option<PathBuf>> {
-        let Some(now) = stamp(file) else { return Ok(None) };
-        if lock(&self.covered).get(file).is_some_and(|written| written.is_none_or(|written| written == now)) {
-            return Ok(None);
-        }
-        let backup = self.copy(file).map_err(|error| {
-            let action = format!("back up {}, so it was left as it is; the backup folder is", file.display());
-            ToolError::io(&action, &self.folder, error)
-        })?;
-        lock(&self.covered).insert(file.to_owned(), None);
-        Retention::DEFAULT.prune(&self.folder, |old| old == backup);
-        Ok(Some(backup))
-    }
-
-    /// [`keep`](Self::keep), then [`write_atomically`]. A file that another program has changed
-    /// since the last `overwrite` is backed up again.
-    pub fn overwrite(&self, file: &Path, bytes: &[u8]) -> Result<Option<PathBuf>> {
-        self.replace(file, || write_atomically(file, bytes))
-    }
-
-    /// Like [`overwrite`](Self::overwrite), for a file that `write` puts in place.
-    pub fn replace(&self, file: &Path, write: impl FnOnce() -> Result<()>) -> Result<Option<PathBuf>> {
-        let backup = self.keep(file)?;
-        if let Err(error) = write() {
-            if backup.is_some() {
-                // The caller never learns of this backup, so the next attempt must report one.
-                lock(&self.covered).remove(file);
+    /// The backups within the workspace, of one file or of all. The version that a file held last comes first.
+    pub fn list(&self, guard: &PathGuard, of: Option<&Path>) -> Vec<Backup> {
+        let key = of.map(key_of);
+        let is_wanted = |name: &BackupName| match (of, &name.tag) {
+            (None, _) => true,
+            (Some(_), Some(tag)) => key.as_ref() == Some(&tag.original),
+            (Some(file), None) => {
+                file.file_stem() == Some(name.stem.as_ref()) && file.extension() == name.path.extension()
             }
-            return Err(error);
+        };
+        let names = entries(&self.folder).filter_map(|path| BackupName::parse(&path)).filter(is_wanted);
+        let mut found: Vec<_> = names.filter_map(|name| describe(name, guard)).collect();
+        found.sort_by_key(|(last_held, _)| Reverse(*last_held));
+        found.into_iter().map(|(_, backup)| backup).collect()
+    }
+
+    /// Checks an argument that names a backup.
+    pub fn find(&self, guard: &PathGuard, backup: &Path) -> Result<Backup> {
+        let path = guard.readable(backup)?;
+        BackupName::parse(&path).and_then(|name| describe(name, guard)).map(|(_, backup)| backup).ok_or_else(|| {
+            ToolError::not_found(format!("No backup {}. restore_backup lists those that there are.", path.display()))
+        })
+    }
+
+    /// Whether a full path is that of a backup.
+    pub fn is_backup(path: &Path) -> bool {
+        BackupName::parse(path).is_some()
+    }
+
+    /// The file that the backup at `path` is a version of, where that is known.
+    pub fn original_of(path: &Path) -> Option<PathBuf> {
+        BackupName::parse(path)?.original()
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Called before a write and not after, so that the backups which a reply names are there.
+    pub(super) fn prune_if_due(&self) {
+        let mut last_pruned = lock(&self.last_pruned);
+        if last_pruned.is_none_or(|time| time.elapsed() > PRUNE_EVERY) {
+            pruning::prune(&self.folder);
+            *last_pruned = Some(Instant::now());
         }
-        lock(&self.covered).insert(file.to_owned(), stamp(file));
-        Ok(backup)
     }
 
-    fn copy(&self, file: &Path) -> io::Result<PathBuf> {
-        create_private_folder(&self.folder)?;
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let (stem, _) = stem.split_at(stem.floor_char_boundary(MAX_STEM_BYTES));
-        let prefix = format!("{stem}.{}.", jiff::Timestamp::now().strftime("%Y-%m-%dT%H%M%SZ"));
-        let suffix = format!(".{}", file.extension().unwrap_or_default().display());
-        let mut backup = tempfile::Builder::new().prefix(&prefix).suffix(&suffix).tempfile_in(&self.folder)?;
-        io::copy(&mut File::open(file)?, backup.as_file_mut())?;
-        backup.as_file().sync_all()?;
-        Ok(backup.keep()?.1)
-    }
-}
-
-fn stamp(file: &Path) -> Option<Stamp> {
-    let metadata = fs::metadata(file).ok()?;
-    Some((metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), metadata.len()))
-}
-
-/// How much a folder of saaga's own copies may hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Retention {
-    /// Older files are deleted.
-    pub max_age: Duration,
-    /// Past this total, the oldest files are deleted.
-    pub max_bytes: u64,
-}
-
-impl Retention {
-    /// 30 days and 4 GiB.
-    pub const DEFAULT: Self = Self { max_age: Duration::from_secs(30 * 24 * 60 * 60), max_bytes: 4 << 30 };
-
-    /// Deletes the files of `folder` that are past the limits, except those that `spare` accepts.
-    /// Tidying up never fails a call, so trouble is only traced.
-    pub fn prune(self, folder: &Path, spare: impl Fn(&Path) -> bool) {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut files: Vec<_> =
-            entries.filter(|path| path.is_file()).filter_map(|path| Some((stamp(&path)?, path))).collect();
-        files.sort_by_key(|((modified, _), _)| Reverse(*modified));
-        let mut kept_bytes = 0_u64;
-        for ((modified, bytes), path) in files {
-            let too_old = modified.elapsed().is_ok_and(|age| age > self.max_age);
-            let total = kept_bytes.saturating_add(bytes);
-            if (!too_old && total <= self.max_bytes) || spare(&path) {
-                kept_bytes = total;
-            } else if let Err(error) = fs::remove_file(&path) {
-                tracing::warn!("could not delete {}: {error}", path.display());
+    pub(super) fn keep(&self, version: &Version<'_>, litter: &Litter) -> io::Result<Kept> {
+        self.record_original(version.original)?;
+        let (written, content) = (version.file.metadata()?.modified()?, digest(version.file)?);
+        let tag = Tag::new(version.worth, version.author, version.original, content);
+        let path = self.folder.join(tag.file_name(version.original, written));
+        // A version has one name for as long as it stays in its file.
+        let as_saagas = self.folder.join(Tag { author: Author::Saaga, ..tag }.file_name(version.original, written));
+        for path in [as_saagas, path] {
+            if digest(&path).is_ok_and(|kept| kept == content) && touch(&path).is_ok() {
+                return Ok(Kept { path, digest: content, is_new: false });
             }
         }
+        self.copy(version, written, litter)
+    }
+
+    fn copy(&self, version: &Version<'_>, written: SystemTime, litter: &Litter) -> io::Result<Kept> {
+        let temporary = litter.temporary_in(&self.folder);
+        let mut copy = File::create_new(temporary.path())?;
+        io::copy(&mut File::open(version.file)?, &mut copy)?;
+        copy.set_modified(SystemTime::now())?;
+        copy.sync_all()?;
+        drop(copy);
+        // Named by what was copied, as another program may be writing the file.
+        let content = digest(temporary.path())?;
+        let tag = Tag::new(version.worth, version.author, version.original, content);
+        let path = self.folder.join(tag.file_name(version.original, written));
+        rename::over(temporary.path(), &path)?;
+        Ok(Kept { path, digest: content, is_new: true })
+    }
+
+    fn record_original(&self, original: &Path) -> io::Result<()> {
+        let (records, text) = (self.folder.join(ORIGINALS), original.to_string_lossy());
+        let record = records.join(key_of(original));
+        if fs::read_to_string(&record).is_ok_and(|recorded| recorded == text) {
+            return touch(&record);
+        }
+        create_private_folder(&records)?;
+        write_atomically(&record, text.as_bytes()).map_err(io::Error::other)
     }
 }
 
-/// Makes a folder, and any missing parents, that only this user can open.
-pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
+/// A backup's age counts from the last time that its file held it.
+fn touch(path: &Path) -> io::Result<()> {
+    File::options().write(true).open(path)?.set_modified(SystemTime::now())
+}
+
+fn describe(name: BackupName, guard: &PathGuard) -> Option<(SystemTime, Backup)> {
+    let (metadata, original) = (name.path.metadata().ok()?, name.original());
+    if !guard.owns_backup_of(original.as_deref()) {
+        return None;
+    }
+    let backup = Backup { backup: name.path, original, written: name.written.to_string(), bytes: metadata.len() };
+    Some((metadata.modified().ok()?, backup))
 }

@@ -1,9 +1,11 @@
 //! The one check that every path passes.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::{env, fs, io};
 
-use crate::{Result, Service, Services, Settings, ToolError};
+use super::backup_name::{self, BackupName};
+use crate::{Result, Service, Services, Settings, ToolError, lock};
 
 const MAX_PATH_CHARS: usize = 4096;
 
@@ -58,8 +60,9 @@ pub struct PathGuard {
     folders: Vec<PathBuf>,
     /// Whether the user named the folders, which confines a project's media too.
     confined: bool,
-    /// Readable, so that a backup or a recovery file can be opened.
-    data_dir: Option<PathBuf>,
+    /// What [`admit_beside`](Self::admit_beside) has added.
+    admitted: Arc<Mutex<Vec<PathBuf>>>,
+    data_dir: PathBuf,
 }
 
 impl Service for PathGuard {
@@ -78,7 +81,8 @@ impl PathGuard {
         } else {
             default_folders(project)
         };
-        Ok(Self { folders, confined, data_dir: Self::resolve(data_dir).ok() })
+        let data_dir = Self::resolve(data_dir).unwrap_or_else(|_| data_dir.to_owned());
+        Ok(Self { folders, confined, admitted: Arc::default(), data_dir })
     }
 
     /// The folders that tools may use.
@@ -86,10 +90,41 @@ impl PathGuard {
         &self.folders
     }
 
+    /// Whether the user named the workspace.
+    pub fn is_confined(&self) -> bool {
+        self.confined
+    }
+
+    /// The data folder, with links followed.
+    pub fn data_dir(&self) -> &Path {
+        &self.data_dir
+    }
+
+    /// Whether a full path lies in the workspace.
+    pub fn contains(&self, path: &Path) -> bool {
+        self.folders.iter().chain(lock(&self.admitted).iter()).any(|folder| path.starts_with(folder))
+    }
+
+    /// Allows the folder of a file that the user has opened themselves, unless they named the workspace.
+    pub fn admit_beside(&self, file: &Path) {
+        let Some(file) = Self::resolve(file).ok().filter(|file| !self.confined && !self.contains(file)) else { return };
+        // The root of a disk counts only when it is named.
+        let folder = file.parent().filter(|folder| folder.parent().is_some());
+        lock(&self.admitted).push(folder.unwrap_or(&file).to_owned());
+    }
+
     /// Checks an argument that names a file to read.
     pub fn input(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
+        let path = self.readable(path.as_ref())?;
+        kind.check_readable(&path)?;
+        Ok(path)
+    }
+
+    /// Like [`input`](Self::input), for a file that may also lie in the data folder. That holds the files of every
+    /// workspace, so the caller must check whose it is.
+    pub fn input_or_data(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
         let path = resolve_argument(path.as_ref())?;
-        if !self.data_dir.as_ref().is_some_and(|data_dir| path.starts_with(data_dir)) {
+        if !path.starts_with(&self.data_dir) {
             self.check_inside(&path)?;
         }
         kind.check_readable(&path)?;
@@ -98,12 +133,8 @@ impl PathGuard {
 
     /// Checks an argument that names a file to write. Neither it nor its folder need exist.
     pub fn output(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
-        let path = resolve_argument(path.as_ref())?;
-        self.check_inside(&path)?;
+        let path = self.writable(path.as_ref())?;
         kind.check_extension(&path)?;
-        if path.exists() && !path.is_file() {
-            return Err(not_a_file(&path));
-        }
         Ok(path)
     }
 
@@ -111,10 +142,52 @@ impl PathGuard {
     pub fn new_output(&self, path: impl AsRef<Path>, kind: &FileKind, overwrite: bool) -> Result<PathBuf> {
         let path = self.output(path, kind)?;
         if !overwrite && path.exists() {
-            let path = path.display();
-            return Err(ToolError::conflict(format!("{path} exists. Choose another name, or set `overwrite`.")));
+            return Err(exists_error(&path));
         }
         Ok(path)
+    }
+
+    /// Checks an argument that names a file to read, of any kind, which need not exist.
+    pub fn readable(&self, path: &Path) -> Result<PathBuf> {
+        let path = resolve_argument(path)?;
+        if !(self.check_backup(&path)? && path.starts_with(&self.data_dir)) {
+            self.check_inside(&path)?;
+        }
+        Ok(path)
+    }
+
+    pub(super) fn writable(&self, path: &Path) -> Result<PathBuf> {
+        let path = resolve_argument(path)?;
+        if BackupName::parse(&path).is_some() || path.starts_with(self.data_dir.join(backup_name::FOLDER)) {
+            return Err(ToolError::file(format!(
+                "{} is among the backups, which are never edited. Bring one back with restore_backup, or write to \
+                 another folder.",
+                path.display()
+            )));
+        }
+        self.check_inside(&path)?;
+        if path.exists() && !path.is_file() {
+            return Err(not_a_file(&path));
+        }
+        Ok(path)
+    }
+
+    /// A backup belongs to the workspace of its original. One of unknown origin belongs to none that was named.
+    pub(super) fn owns_backup_of(&self, original: Option<&Path>) -> bool {
+        original.map_or(!self.confined, |original| self.contains(original))
+    }
+
+    /// Says whether the file is a backup, and refuses one of another workspace.
+    fn check_backup(&self, path: &Path) -> Result<bool> {
+        let Some(backup) = BackupName::parse(path) else { return Ok(false) };
+        if path.exists() && !self.owns_backup_of(backup.original().as_deref()) {
+            return Err(ToolError::file(format!(
+                "{} is not a backup of a file in this workspace. Start saaga with --workspace for the file's folder, \
+                 or copy the backup into the workspace.",
+                path.display()
+            )));
+        }
+        Ok(true)
     }
 
     /// Checks an argument that names a folder, which need not exist.
@@ -131,6 +204,7 @@ impl PathGuard {
     /// named the workspace.
     pub fn media(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
         let path = Self::resolve(path.as_ref())?;
+        self.check_backup(&path)?;
         if self.confined {
             self.check_inside(&path)?;
         }
@@ -164,7 +238,7 @@ impl PathGuard {
     }
 
     fn check_inside(&self, path: &Path) -> Result<()> {
-        if self.folders.iter().any(|folder| path.starts_with(folder)) {
+        if self.contains(path) {
             return Ok(());
         }
         let folders: Vec<_> = self.folders.iter().map(|folder| folder.to_string_lossy()).collect();
@@ -220,4 +294,8 @@ fn default_folders(project: Option<&Path>) -> Vec<PathBuf> {
 
 fn not_a_file(path: &Path) -> ToolError {
     ToolError::file(format!("{} is a folder or a device. Name an ordinary file.", path.display()))
+}
+
+pub(super) fn exists_error(path: &Path) -> ToolError {
+    ToolError::conflict(format!("{} exists. Choose another name, or set `overwrite`.", path.display()))
 }

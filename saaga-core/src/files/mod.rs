@@ -1,11 +1,28 @@
 //! Reading and writing the user's files safely.
 
 mod atomic;
+mod backup_name;
 mod backups;
+mod destination;
+mod digest;
+mod draft;
 mod guard;
+mod handover;
+mod litter;
+mod lock;
 mod names;
+mod pruning;
+mod rename;
+mod users;
+mod writer;
 
-pub use atomic::{StagedFile, write_atomically};
-pub use backups::{Backups, Retention, create_private_folder};
+pub use atomic::{StagedFile, create_private_folder, write_atomically};
+pub use backups::{Backup, Backups};
+pub use destination::{Destination, Existing, Target, Written};
+pub use draft::Draft;
 pub use guard::{FileKind, PathGuard};
+pub use handover::Handover;
+pub use litter::Temporary;
 pub use names::{file_name_from, free_path};
+pub use users::{FileUser, UsedFile};
+pub use writer::Writer;

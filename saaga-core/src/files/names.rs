@@ -16,6 +16,13 @@ pub fn file_name_from(text: &str) -> String {
 /// `stem.extension` in `folder`, or the first of `stem-2.extension`, `stem-3.extension`, … that does not exist.
 pub fn free_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
     let plain = folder.join(format!("{stem}.{extension}"));
-    let numbered = (2..u32::MAX).map(|number| folder.join(format!("{stem}-{number}.{extension}")));
-    std::iter::once(plain.clone()).chain(numbered).find(|path| !path.exists()).unwrap_or(plain)
+    let free = numbered_paths(&plain).find(|path| !path.exists());
+    free.unwrap_or(plain)
+}
+
+/// `path`, and then the same with `-2`, `-3`, … before its extension.
+pub(super) fn numbered_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let (stem, extension) = (path.file_stem().unwrap_or_default(), path.extension().unwrap_or_default());
+    let numbered = move |number| path.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display()));
+    std::iter::once(path.to_owned()).chain((2..u32::MAX).map(numbered))
 }

@@ -1,8 +1,7 @@
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
 
-use saaga_core::{Backups, ErrorKind, FileKind, PathGuard, Retention, write_atomically};
+use saaga_core::{ErrorKind, FileKind, PathGuard, write_atomically};
 use tempfile::TempDir;
 
 const TEXT: FileKind = FileKind { name: "a text", extensions: &["txt"], max_bytes: 10 };
@@ -65,27 +64,4 @@ fn a_write_keeps_the_mode_and_respects_a_read_only_file() {
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     fs::set_permissions(&path, fs::Permissions::from_mode(0o440)).unwrap();
     assert!(write_atomically(&path, b"newer").unwrap_err().message().contains("read-only"));
-}
-
-#[test]
-fn a_file_is_backed_up_once_and_again_after_another_program_changed_it() {
-    let (_folder, root, _) = guarded();
-    let (backups, path) = (Backups::new(root.join("backups")), root.join("outside.txt"));
-    assert_eq!(fs::read(backups.overwrite(&path, b"ours").unwrap().unwrap()).unwrap(), b"outside");
-    assert_eq!(backups.overwrite(&path, b"ours again").unwrap(), None);
-    fs::write(&path, b"theirs").unwrap();
-    assert_eq!(fs::read(backups.overwrite(&path, b"ours").unwrap().unwrap()).unwrap(), b"theirs");
-}
-
-#[test]
-fn pruning_drops_what_is_too_old_and_then_the_oldest() {
-    let folder = TempDir::new().unwrap();
-    for (name, hours) in [("new", 1), ("older", 2), ("oldest", 3), ("spared", 90), ("stale", 99)] {
-        let file = fs::File::create(folder.path().join(name)).unwrap();
-        file.set_len(4).and_then(|()| file.set_modified(SystemTime::now() - Duration::from_hours(hours))).unwrap();
-    }
-    Retention { max_age: Duration::from_hours(48), max_bytes: 9 }.prune(folder.path(), |path| path.ends_with("spared"));
-    let mut left: Vec<_> = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    left.sort();
-    assert_eq!(left, ["new", "older", "spared"]);
 }

@@ -1,5 +1,7 @@
 //! Writes the log from a thread of its own, so that no call waits for the disk.
 
+#![expect(clippy::disallowed_methods, reason = "the log is saaga's own")]
+
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};

@@ -8,14 +8,17 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use reaper_api::{BackendKind, Backends};
-use saaga_core::{Hooks, Image, Object, Output, write_atomically};
+use saaga_core::{
+    Destination, Existing, FileKind, Hooks, Image, Object, Output, PathGuard, Services, Settings, Writer,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::saving::{self, Saver};
 use crate::options::Options;
 use crate::toolbox::{Toolbox, block_on};
 
-const SAVE_TOOL: &str = "save_project";
+const PICTURE: FileKind = FileKind { name: "a picture", extensions: &["png", "jpeg"], ..FileKind::PNG };
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Args)]
@@ -39,7 +42,7 @@ pub(crate) struct Run {
 
 #[derive(Args)]
 struct Runner {
-    /// Save the REAPER project afterwards, if all went well
+    /// Save each REAPER project that was changed, if all went well
     #[arg(long)]
     save: bool,
     /// Write the pictures that tools return into this folder
@@ -82,13 +85,17 @@ impl Runner {
     ) -> Result<ExitCode> {
         ensure!(!(self.save && options.read_only), "--save writes the project, which --read-only rules out");
         if self.save && !(options.tools.is_empty() && options.toolsets.is_empty()) {
-            options.tools.push(SAVE_TOOL.to_owned());
+            options.tools.extend(saving::TOOLS.map(str::to_owned));
         }
         let toolbox = Toolbox::new(&options)?;
         let call = |tool: &str, arguments| toolbox.registry.dispatch(tool, arguments, Hooks::default());
         block_on(async {
             let count = steps.len();
+            let mut saver = if self.save { Some(Saver::start(&toolbox.registry).await?) } else { None };
             for (number, step) in (1..).zip(steps) {
+                if let Some(saver) = &mut saver {
+                    saver.before(&step.tool).await?;
+                }
                 let arguments = step.arguments.unwrap_or_default();
                 let is_saved_by_the_tool = self.pictures.is_none() && arguments.contains_key("output_path");
                 match call(&step.tool, arguments).await {
@@ -96,7 +103,8 @@ impl Runner {
                         if let Output::Picture { images, .. } = &output
                             && !is_saved_by_the_tool
                         {
-                            self.keep_pictures(&format!("{number}-{}", step.tool), images)?;
+                            self.keep_pictures(toolbox.registry.services(), &format!("{number}-{}", step.tool), images)
+                                .await?;
                         }
                         print(&output.into_value())?;
                     }
@@ -109,13 +117,9 @@ impl Runner {
                     }
                 }
             }
-            if self.save {
-                match call(SAVE_TOOL, Object::new()).await {
-                    Ok(saved) => eprintln!("Saved: {}", saved.into_value()),
-                    Err(failure) => {
-                        eprintln!("Not saved: {}", Value::from(failure.object));
-                        return Ok(ExitCode::FAILURE);
-                    }
+            if let Some(saver) = saver {
+                if !saver.save_all().await? {
+                    return Ok(ExitCode::FAILURE);
                 }
             } else if has_unsaved_work(&toolbox).await? {
                 eprintln!(
@@ -126,15 +130,24 @@ impl Runner {
         })
     }
 
-    fn keep_pictures(&self, stem: &str, images: &[Image]) -> Result<()> {
+    async fn keep_pictures(&self, services: &Services, stem: &str, images: &[Image]) -> Result<()> {
         let Some(folder) = &self.pictures else {
             eprintln!("Add --pictures DIR to keep the pictures that tools return.");
             return Ok(());
         };
+        // The user named this folder, so it need not lie in the workspace.
+        let (folder, data_dir) = (PathGuard::resolve(folder)?, &services.get::<Settings>()?.data_dir);
+        let existing: Vec<_> =
+            folder.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned).into_iter().collect();
+        let writer = Writer::new(PathGuard::new(&existing, None, data_dir)?.into(), data_dir);
         for (number, image) in (1..).zip(images) {
             let path = folder.join(format!("{stem}-{number}.{}", image.mime_type.trim_start_matches("image/")));
-            write_atomically(&path, &image.bytes)?;
-            eprintln!("Wrote {}", path.display());
+            let destination = Destination::output(path, PICTURE, Existing::Replace);
+            let written = writer.target_of_command(services, destination).await?.write(&image.bytes)?;
+            eprintln!("Wrote {}", written.path.display());
+            if let Some(backup) = written.backup {
+                eprintln!("The file that it replaced is kept as {}", backup.display());
+            }
         }
         Ok(())
     }

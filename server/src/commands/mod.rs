@@ -5,6 +5,7 @@ mod call;
 mod config;
 mod doctor;
 mod logs;
+mod saving;
 mod self_test;
 mod tools;
 

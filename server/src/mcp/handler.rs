@@ -69,7 +69,9 @@ impl ServerHandler for Handler {
     }
 
     async fn list_tools(&self, _: Cursor, _: Context) -> Answer<ListToolsResult> {
-        let listings: saaga_core::Result<_> = self.toolbox.listed().map(tools::listing).collect();
+        let is_read_only = self.toolbox.registry.is_read_only();
+        let listings: saaga_core::Result<_> =
+            self.toolbox.listed().map(|tool| tools::listing(tool, is_read_only)).collect();
         Ok(ListToolsResult::with_all_items(
             listings.map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
         ))

@@ -5,15 +5,19 @@ use futures::FutureExt;
 use rmcp::RoleServer;
 use rmcp::model::{self, CallToolResult, ContentBlock, ProgressNotificationParam, ToolAnnotations};
 use rmcp::service::RequestContext;
-use saaga_core::{Access, Failure, Hooks, Object, Output, Progress, Registry, Tool};
+use saaga_core::{Access, CancellationToken, ErrorKind, Failure, Hooks, Object, Output, Progress, Registry, Tool};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-pub(super) fn listing(tool: &Tool) -> saaga_core::Result<model::Tool> {
+use super::transport::Withdrawal;
+
+/// The hints give the worst that a call can do on this server.
+pub(super) fn listing(tool: &Tool, is_read_only: bool) -> saaga_core::Result<model::Tool> {
     let spec = tool.spec;
     let annotations = ToolAnnotations::new().open_world(false);
     let annotations = match spec.access {
         Access::Read => annotations.read_only(true),
+        _ if is_read_only => annotations.read_only(true),
         access => annotations.read_only(false).destructive(access == Access::Destructive),
     };
     Ok(model::Tool::new(spec.name, spec.description, tool.input_schema()?).with_annotations(annotations))
@@ -28,7 +32,25 @@ pub(super) async fn call(
     arguments: Object,
     context: RequestContext<RoleServer>,
 ) -> Result<Output, Failure> {
-    let cancellation = context.ct;
+    let Some(withdrawal) = context.extensions.get::<Withdrawal>().cloned() else {
+        return dispatch(registry, name, arguments, context.ct.clone(), context).await;
+    };
+    let result = dispatch(registry, name, arguments, withdrawal.cancellation.clone(), context).await;
+    let has_stopped = result.as_ref().is_err_and(|failure| failure.error.kind() == ErrorKind::Cancelled);
+    let only_reads = registry.find(name).is_ok_and(|tool| tool.spec.access == Access::Read);
+    if withdrawal.cancellation.is_cancelled() && (has_stopped || only_reads) {
+        withdrawal.grant();
+    }
+    result
+}
+
+async fn dispatch(
+    registry: &Registry,
+    name: &str,
+    arguments: Object,
+    cancellation: CancellationToken,
+    context: RequestContext<RoleServer>,
+) -> Result<Output, Failure> {
     let Some(token) = context.meta.get_progress_token() else {
         return registry.dispatch(name, arguments, Hooks { cancellation, on_progress: None }).await;
     };
@@ -36,11 +58,15 @@ pub(super) async fn call(
     let (sender, mut reports) = mpsc::unbounded_channel();
     let end = sender.clone();
     let on_progress = Box::new(move |progress| drop(sender.send(Some(progress))));
-    let call = registry.dispatch(name, arguments, Hooks { cancellation, on_progress: Some(on_progress) });
+    let call = registry.dispatch(
+        name,
+        arguments,
+        Hooks { cancellation: cancellation.clone(), on_progress: Some(on_progress) },
+    );
     let forward = async {
         while let Some(Some(Progress { done, total, message })) = reports.recv().await {
             let report = ProgressNotificationParam::new(token.clone(), done).with_total(total).with_message(message);
-            if context.peer.notify_progress(report).await.is_err() {
+            if cancellation.is_cancelled() || context.peer.notify_progress(report).await.is_err() {
                 break;
             }
         }

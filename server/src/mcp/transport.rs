@@ -1,45 +1,65 @@
-//! A transport that finishes its work before it reports the end of input.
+//! A transport that sees each tool call to its end: answered, or cancelled with nothing changed.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use futures::future::{self, Either};
 use rmcp::RoleServer;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
+use saaga_core::CancellationToken;
 
-/// Holds back the end of input until every tool call is answered or cancelled.
+/// Goes with a tool call to its handler. rmcp would drop the reply to every cancelled call, also to one that came too
+/// late to stop, so it is not told.
+#[derive(Clone, Default)]
+pub(super) struct Withdrawal {
+    pub(super) cancellation: CancellationToken,
+    is_granted: Arc<AtomicBool>,
+}
+
+impl Withdrawal {
+    /// Says that the call changed nothing, and gets no reply.
+    pub(super) fn grant(&self) {
+        self.is_granted.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Holds back the end of input until every tool call has ended.
 ///
 /// rmcp allows five seconds after the end, and would then drop a render, and the save queued behind it.
 pub(super) struct Draining<T> {
     inner: T,
-    unanswered: HashSet<RequestId>,
+    running: HashMap<RequestId, Withdrawal>,
     input_ended: bool,
 }
 
 impl<T> Draining<T> {
     pub(super) fn new(inner: T) -> Self {
-        Self { inner, unanswered: HashSet::new(), input_ended: false }
+        Self { inner, running: HashMap::new(), input_ended: false }
     }
 
-    fn note_received(&mut self, message: &ClientJsonRpcMessage) {
+    /// Says whether the message goes on to rmcp.
+    fn passes_on(&mut self, message: &mut ClientJsonRpcMessage) -> bool {
         match message {
             JsonRpcMessage::Request(request) if matches!(request.request, ClientRequest::CallToolRequest(_)) => {
-                self.unanswered.insert(request.id.clone());
+                let withdrawal = self.running.entry(request.id.clone()).or_default();
+                request.request.extensions_mut().insert(withdrawal.clone());
             }
             JsonRpcMessage::Notification(message) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &message.notification {
-                    self.settle(cancelled.params.request_id.as_ref());
+                if let ClientNotification::CancelledNotification(cancelled) = &message.notification
+                    && let Some(call) = cancelled.params.request_id.as_ref().and_then(|id| self.running.get(id))
+                {
+                    call.cancellation.cancel();
+                    return false;
                 }
             }
             _ => {}
         }
-    }
-
-    fn settle(&mut self, id: Option<&RequestId>) {
-        if let Some(id) = id {
-            self.unanswered.remove(id);
-        }
+        true
     }
 }
 
@@ -47,23 +67,29 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
     type Error = T::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        match &message {
-            JsonRpcMessage::Response(response) => self.settle(Some(&response.id)),
-            JsonRpcMessage::Error(error) => self.settle(error.id.as_ref()),
-            _ => {}
+        let id = match &message {
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            _ => None,
+        };
+        match id.and_then(|id| self.running.remove(id)) {
+            Some(call) if call.is_granted.load(Ordering::Relaxed) => Either::Left(future::ok(())),
+            _ => Either::Right(self.inner.send(message)),
         }
-        self.inner.send(message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        if !self.input_ended {
-            if let Some(message) = self.inner.receive().await {
-                self.note_received(&message);
-                return Some(message);
+        while !self.input_ended {
+            match self.inner.receive().await {
+                Some(mut message) => {
+                    if self.passes_on(&mut message) {
+                        return Some(message);
+                    }
+                }
+                None => self.input_ended = true,
             }
-            self.input_ended = true;
         }
-        if self.unanswered.is_empty() {
+        if self.running.is_empty() {
             return None;
         }
         // rmcp drops this future to send a reply, and then asks again.

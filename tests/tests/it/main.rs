@@ -1,5 +1,6 @@
 //! End-to-end tests of the `saaga` binary.
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod catalogue;

@@ -1,5 +1,7 @@
 //! The four formats that a render can have.
 
+#![expect(clippy::disallowed_methods, reason = "callers give it a draft of the writer's")]
+
 use std::fs::File;
 use std::io::{BufWriter, Seek, SeekFrom, Write};
 use std::num::{NonZeroU8, NonZeroU32};

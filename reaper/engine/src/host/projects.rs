@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use reaper_api::reascript::Projects;
-use reaper_api::{ADOPT_FILENAME, NO_PROMPT, PROJECT_FILE, ReaProject};
+use reaper_api::{NO_PROMPT, ReaProject};
 use saaga_core::{Result, ToolError};
 
 use crate::Engine;
@@ -46,9 +46,8 @@ impl Projects for Engine {
         self.open(Path::new(path))
     }
 
-    fn Main_SaveProjectEx(&mut self, project: ReaProject, filename: String, options: i64) -> Result<()> {
-        let path = self.guard.output(filename, &PROJECT_FILE)?;
-        self.tab_mut(project)?.save(&path, options & ADOPT_FILENAME != 0)
+    fn Main_SaveProjectEx(&mut self, _: ReaProject, _: String, _: i64) -> Result<()> {
+        Err(ToolError::internal("The engine saves through Backend::save, which keeps a backup"))
     }
 
     fn Undo_CanUndo2(&mut self, project: ReaProject) -> Result<Option<String>> {

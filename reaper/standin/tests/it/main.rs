@@ -1,5 +1,6 @@
 //! The stand-in is as strict as it claims.
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::fs;

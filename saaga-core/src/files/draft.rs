@@ -1,0 +1,162 @@
+//! A file on its way in: written out of sight, then put in place so that no version of it is lost.
+
+#![expect(clippy::disallowed_methods, reason = "this is where files are written")]
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::atomic::check_writable;
+use super::backups::Kept;
+use super::digest::digest;
+use super::guard::exists_error;
+use super::litter::Displaced;
+use super::names::numbered_paths;
+use super::rename;
+use crate::{Existing, Result, Target, Temporary, ToolError, Written};
+
+/// How often a file may change under a write that replaces it, before the write gives up.
+const ATTEMPTS: usize = 5;
+
+/// A file being written. Dropped without [`commit`](Self::commit), it leaves no trace. It holds no file open.
+pub struct Draft {
+    temporary: Temporary,
+    target: Target,
+}
+
+impl Draft {
+    pub(super) fn new(target: Target) -> Result<Self> {
+        target.writer.sweep();
+        let temporary = target.writer.litter().temporary_in(target.nearest_folder());
+        let file = File::create_new(temporary.path()).map_err(|error| target.failed(error))?;
+        if let (Ok(old), Existing::Replace | Existing::Update) = (target.path.metadata(), target.existing) {
+            check_writable(&target.path)?;
+            // Some network drives refuse, and give every file one mode anyway.
+            let _ = file.set_permissions(old.permissions());
+        }
+        Ok(Self { temporary, target })
+    }
+
+    /// Where the file is until it is committed, for a library that writes by path.
+    pub fn path(&self) -> &Path {
+        self.temporary.path()
+    }
+
+    /// The file, to write and seek in. Close it before the commit.
+    pub fn open(&self) -> Result<File> {
+        File::options().read(true).write(true).open(self.path()).map_err(|error| self.target.failed(error))
+    }
+
+    /// Writes all that `content` has.
+    pub fn fill(&self, mut content: impl Read) -> Result<()> {
+        io::copy(&mut content, &mut self.open()?).map(drop).map_err(|error| self.target.failed(error))
+    }
+
+    /// Puts the file in its place. From here on the call can't be cancelled.
+    pub fn commit(self) -> Result<Written> {
+        self.prepare()?;
+        self.place()
+    }
+
+    /// Puts several files in their places, after checking that each is free to go there.
+    pub fn commit_all(drafts: Vec<Self>) -> Result<Vec<Written>> {
+        drafts.iter().try_for_each(Self::prepare)?;
+        drafts.into_iter().map(Self::place).collect()
+    }
+
+    fn prepare(&self) -> Result<()> {
+        let Target { existing, path, writer, .. } = &self.target;
+        if *existing == Existing::Refuse && path.exists() {
+            return Err(exists_error(path));
+        }
+        writer.backups().prune_if_due();
+        self.open()?.sync_all().map_err(|error| self.target.failed(error))
+    }
+
+    fn place(mut self) -> Result<Written> {
+        if matches!(self.target.existing, Existing::Replace | Existing::Update) {
+            self.target.lock()?;
+        }
+        if let Some(call) = &self.target.call {
+            call.commit()?;
+        }
+        fs::create_dir_all(self.target.folder()).map_err(|error| self.target.failed(error))?;
+        let written = match self.target.existing {
+            Existing::Renumber => Written { path: self.take_free_name()?, backup: None },
+            Existing::Refuse if self.take(&self.target.path)? => self.written(None),
+            Existing::Refuse => return Err(exists_error(&self.target.path)),
+            Existing::Replace | Existing::Update => self.replace()?,
+        };
+        self.target.writer.landed(&self.target, &written);
+        Ok(written)
+    }
+
+    fn written(&self, backup: Option<PathBuf>) -> Written {
+        Written { path: self.target.path.clone(), backup }
+    }
+
+    fn take(&self, path: &Path) -> Result<bool> {
+        self.target.writer.keep_new_version(self.path(), path, self.target.worth, || {
+            rename::unless_taken(self.path(), path).map_err(|error| self.target.failed(error))
+        })
+    }
+
+    fn take_free_name(&self) -> Result<PathBuf> {
+        for path in numbered_paths(&self.target.path).filter(|path| path.symlink_metadata().is_err()) {
+            if self.take(&path)? {
+                return Ok(path);
+            }
+        }
+        Err(exists_error(&self.target.path))
+    }
+
+    /// Other programs take no lock, so each step looks again at what it is replacing.
+    fn replace(&mut self) -> Result<Written> {
+        for _ in 0..ATTEMPTS {
+            // The folder may not have existed before.
+            self.target.lock()?;
+            let Target { writer, path, worth, existing, locked, .. } = &self.target;
+            let old = writer.back_up(path, *worth)?;
+            let as_read = locked.as_ref().and_then(|locked| locked.content);
+            if *existing == Existing::Update && old.as_ref().map(|old| old.digest) != as_read {
+                break;
+            }
+            let is_placed = match &old {
+                None => self.take(path)?,
+                Some(old) => writer.keep_new_version(self.path(), path, *worth, || self.displace(old))?,
+            };
+            if is_placed {
+                return Ok(self.written(old.map(|old| old.path)));
+            }
+        }
+        Err(self.changed_meanwhile())
+    }
+
+    /// Takes the place of the version `old`. False, with all as it was, if another version has taken it since.
+    fn displace(&self, old: &Kept) -> Result<bool> {
+        let Target { writer, path, worth, .. } = &self.target;
+        let holds = |file: &Path, content| digest(file).is_ok_and(|found| found == content);
+        let ours = digest(self.path()).map_err(|error| self.target.failed(error))?;
+        self.temporary.may_hold(Displaced { original: path.clone(), worth: *worth });
+        if !rename::exchange(self.path(), path) {
+            if !holds(path, old.digest) {
+                return Ok(false);
+            }
+            return rename::over(self.path(), path).map(|()| true).map_err(|error| self.target.failed(error));
+        }
+        if holds(self.path(), old.digest) {
+            return Ok(true);
+        }
+        // The other program may still be writing to that very file, so it goes back.
+        if rename::exchange(self.path(), path) && holds(self.path(), ours) {
+            return Ok(false);
+        }
+        let rescued = writer.rescue(self.path(), path, *worth).map_err(|error| self.target.failed(error))?;
+        Err(self.changed_meanwhile().with_detail("backup", rescued.to_string_lossy()))
+    }
+
+    fn changed_meanwhile(&self) -> ToolError {
+        let path = self.target.path.display();
+        ToolError::conflict(format!("Another program changed {path} during the call, so nothing was saved. Try again."))
+    }
+}

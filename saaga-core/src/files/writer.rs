@@ -1,0 +1,199 @@
+//! The one way to write a user's file.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use super::atomic::check_writable;
+use super::backup_name::{Author, FOLDER, Worth};
+use super::backups::{Kept, Version};
+use super::guard::exists_error;
+use super::litter::Litter;
+use super::users::check_unused;
+use crate::{
+    Access, Backups, Call, Destination, Existing, FileKind, FilePath, PathGuard, Result, Service, Services, Settings,
+    Target, ToolError, Written, lock,
+};
+
+/// Writes files so that no work is lost. Ask it for a [`Target`], and write that. Clones share their state.
+///
+/// It guards the path, refuses a file that something open uses, locks other servers out, notices a change by another
+/// program, backs up what it replaces, and clears up after a server that was killed.
+#[derive(Clone, Debug)]
+pub struct Writer(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    guard: Arc<PathGuard>,
+    backups: Backups,
+    litter: Litter,
+    /// When this server last wrote each output. Such a version is the first to be pruned.
+    outputs: Mutex<HashMap<PathBuf, SystemTime>>,
+}
+
+impl Service for Writer {
+    fn build(services: &Services) -> Result<Self> {
+        Ok(Self::new(services.get()?, &services.get::<Settings>()?.data_dir))
+    }
+}
+
+impl Writer {
+    /// A writer of what `guard` allows, with its backups in `data_dir`.
+    pub fn new(guard: Arc<PathGuard>, data_dir: &Path) -> Self {
+        let data_dir = PathGuard::resolve(data_dir).unwrap_or_else(|_| data_dir.to_owned());
+        let (backups, litter) = (Backups::new(data_dir.join(FOLDER)), Litter::new(&data_dir));
+        Self(Arc::new(Shared { guard, backups, litter, outputs: Mutex::default() }))
+    }
+
+    /// The guard that its paths pass.
+    pub fn guard(&self) -> &Arc<PathGuard> {
+        &self.0.guard
+    }
+
+    /// Checks that a tool may write a file. Do it before the work, so that a refusal comes at once.
+    pub async fn target(&self, call: &Call, destination: Destination) -> Result<Target> {
+        self.one(call.registry().services(), Some(call), destination).await
+    }
+
+    /// The same for several files.
+    pub async fn targets(&self, call: &Call, destinations: Vec<Destination>) -> Result<Vec<Target>> {
+        self.many(call.registry().services(), Some(call), destinations).await
+    }
+
+    /// The same for the `output_path` of a tool that draws, if one was given.
+    pub async fn picture_target(&self, call: &Call, path: Option<FilePath>, overwrite: bool) -> Result<Option<Target>> {
+        let Some(path) = path else { return Ok(None) };
+        self.target(call, Destination::output(path, FileKind::PNG, Existing::by_overwrite(overwrite))).await.map(Some)
+    }
+
+    /// The same for a file that the user names on the command line.
+    pub async fn target_of_command(&self, services: &Services, destination: Destination) -> Result<Target> {
+        self.one(services, None, destination).await
+    }
+
+    /// A file that replaces none, and that the caller can [take back](Self::take_back) if its call fails after all.
+    pub fn new_file(&self, path: &Path, kind: FileKind) -> Result<Target> {
+        self.check(None, Destination::output(path, kind, Existing::Renumber))
+    }
+
+    /// Deletes a [new file](Self::new_file) that nobody has been told of.
+    #[expect(clippy::disallowed_methods, reason = "this is where files are written")]
+    pub fn take_back(&self, written: &Written) {
+        if written.backup.is_none() && self.author_of(&written.path) == Author::Saaga {
+            // At worst a file stays that nothing uses.
+            let _ = std::fs::remove_file(&written.path);
+        }
+    }
+
+    /// Clears up after servers that were killed. Each write does so too. It blocks.
+    pub fn sweep(&self) {
+        self.0.litter.sweep(|file, displaced| self.rescue(file, &displaced.original, displaced.worth).is_ok());
+    }
+
+    async fn one(&self, services: &Services, call: Option<&Call>, destination: Destination) -> Result<Target> {
+        let target = self.many(services, call, vec![destination]).await?.pop();
+        target.ok_or_else(|| ToolError::internal("A destination gave no target"))
+    }
+
+    async fn many(&self, services: &Services, call: Option<&Call>, all: Vec<Destination>) -> Result<Vec<Target>> {
+        let targets = all.into_iter().map(|destination| self.check(call, destination)).collect::<Result<Vec<_>>>()?;
+        let replaced = targets.iter().filter(|target| target.existing == Existing::Replace && target.path.exists());
+        let replaced: HashSet<_> = replaced.map(|target| target.path.clone()).collect();
+        check_unused(services, call, replaced).await?;
+        Ok(targets)
+    }
+
+    fn check(&self, call: Option<&Call>, destination: Destination) -> Result<Target> {
+        let Destination { path, kind, existing, worth } = destination;
+        let may_replace = matches!(existing, Existing::Replace | Existing::Update);
+        if let Some(call) = call {
+            call.check_may_write("write a file")?;
+            let least = Access::Write;
+            if call.access() < least {
+                let tool = call.tool_name();
+                return Err(ToolError::internal(format!("`{tool}` writes such a file, so declare it {least:?}")));
+            }
+        }
+        let path = match &kind {
+            Some(kind) => self.0.guard.output(path, kind)?,
+            None => self.0.guard.writable(&path)?,
+        };
+        if existing == Existing::Refuse && path.exists() {
+            return Err(exists_error(&path));
+        }
+        if may_replace {
+            check_writable(&path)?;
+        }
+        Ok(Target { writer: self.clone(), call: call.cloned(), path, existing, worth, locked: None })
+    }
+
+    pub(super) fn litter(&self) -> &Litter {
+        &self.0.litter
+    }
+
+    pub(super) fn backups(&self) -> &Backups {
+        &self.0.backups
+    }
+
+    /// Keeps what `path` holds now, if there is such a file.
+    pub(super) fn back_up(&self, path: &Path, worth: Worth) -> Result<Option<Kept>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let version = Version { file: path, original: path, worth, author: self.author_of(path) };
+        self.0.backups.keep(&version, self.litter()).map(Some).map_err(|error| {
+            let action = format!("back up {}, so it was left as it is; the backup folder is", path.display());
+            ToolError::io(&action, self.0.backups.folder(), error)
+        })
+    }
+
+    /// Keeps a version of `original` that was moved aside to `file`.
+    pub(super) fn rescue(&self, file: &Path, original: &Path, worth: Worth) -> io::Result<PathBuf> {
+        let version = Version { file, original, worth, author: Author::Other };
+        Ok(self.0.backups.keep(&version, self.litter())?.path)
+    }
+
+    /// Copies a new version of someone's work before `place` shows it, since another program may save over it at any
+    /// moment. The next save finds its backup made.
+    #[expect(clippy::disallowed_methods, reason = "this is where files are written")]
+    pub(super) fn keep_new_version(
+        &self,
+        file: &Path,
+        original: &Path,
+        worth: Worth,
+        place: impl FnOnce() -> Result<bool>,
+    ) -> Result<bool> {
+        if worth == Worth::Output {
+            return place();
+        }
+        // A full data folder must not stop a save that replaces nothing.
+        let kept = self.0.backups.keep(&Version { file, original, worth, author: Author::Saaga }, self.litter());
+        let kept = kept.inspect_err(|error| tracing::warn!("no copy of {} was kept: {error}", original.display()));
+        let placed = place();
+        if let (Ok(Kept { path, is_new: true, .. }), false) = (kept, placed == Ok(true)) {
+            // The file never held this version.
+            let _ = std::fs::remove_file(path);
+        }
+        placed
+    }
+
+    pub(super) fn landed(&self, target: &Target, written: &Written) {
+        if let (Worth::Output, Some(time)) = (target.worth, modified(&written.path)) {
+            lock(&self.0.outputs).insert(written.path.clone(), time);
+        }
+        if let Some(call) = &target.call {
+            call.record_written(written.clone());
+        }
+    }
+
+    fn author_of(&self, path: &Path) -> Author {
+        let is_ours = lock(&self.0.outputs).get(path).is_some_and(|time| Some(*time) == modified(path));
+        if is_ours { Author::Saaga } else { Author::Other }
+    }
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
