@@ -135,7 +135,7 @@ impl Registry {
     ) -> BoxFuture<'static, Result<Output, Failure>> {
         give_up_place();
         let tool = self.0.tools.get(name);
-        let (mut ticket, held) = self.0.lanes.join(tool.map(|tool| tool.lanes(&arguments)).unwrap_or_default(), parent);
+        let (mut ticket, held) = self.0.lanes.join(tool.map(|tool| tool.needs(&arguments)).unwrap_or_default(), parent);
         let parallel = tool.is_some_and(|tool| tool.spec.parallel);
         let chain = if parallel { &self.0.parallel_chain } else { &self.0.single_chain }.clone();
         let correlation_id = uuid::Uuid::new_v4().to_string();

@@ -1,11 +1,10 @@
 //! A tool in a registry: its spec, its schema, and the innermost step of a call.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use crate::arguments::Signature;
 use crate::capacity::Load;
-use crate::lanes::Lane;
+use crate::lanes::Needs;
 use crate::{Call, Object, Output, Result, ToolSpec, catch_panic};
 
 /// A tool on offer.
@@ -43,16 +42,15 @@ impl Tool {
         items.into_iter().try_for_each(|item| self.signature()?.parse(item?).map(drop))
     }
 
-    pub(crate) fn lanes(&self, arguments: &Object) -> HashSet<Lane> {
-        let Ok(signature) = self.signature() else { return HashSet::new() };
+    pub(crate) fn needs(&self, arguments: &Object) -> Needs {
+        let Ok(signature) = self.signature() else { return Needs::default() };
         let mut files = signature.files(arguments);
         if self.spec.parallel {
             let items = signature.parallel_items(arguments.clone()).unwrap_or_default();
             files.extend(items.iter().flatten().flat_map(|item| signature.files(item)));
         }
         let services = self.spec.services.iter().filter(|service| service.has_lane);
-        let services = services.map(|service| Lane::Service(service.id));
-        services.chain(files.iter().filter_map(|file| Lane::of_file(file))).collect()
+        Needs { services: services.map(|service| service.id).collect(), files }
     }
 
     pub(crate) fn load(&self) -> Load {

@@ -20,3 +20,19 @@ fn a_render_is_drawn_and_put_on_a_slide_without_waiting_for_a_reply() {
         assert!(!reply.is_error(), "{tool}: {}", reply.text());
     }
 }
+
+#[test]
+fn a_file_that_a_tool_names_from_a_pattern_is_waited_for() {
+    let sandbox = song_and_deck();
+    let mut saaga = sandbox.serve(&["--project", "song.rpp"]);
+    let calls = [
+        ("render_project", json!({"filename": "parts/$track.wav", "source": "stems", "tracks": ["Voice", "Keys"]})),
+        ("analyze_audio", json!({"kwargs_list": [{"path": "parts/Keys.wav"}]})),
+        ("render_slides", json!({"pptx_path": "deck.pptx", "slide_numbers": [1, 2], "output_path": "slide.png"})),
+        ("create_presentation", json!({"output_path": "new.pptx", "slides": [{"picture": "slide-2.png"}]})),
+    ];
+    for (tool, id) in calls.map(|(tool, arguments)| (tool, saaga.send_call(tool, arguments))) {
+        let reply = saaga.reply(id);
+        assert!(!reply.is_error(), "{tool}: {}", reply.text());
+    }
+}
