@@ -122,6 +122,17 @@ impl Client {
         Some(self.reply(id))
     }
 
+    /// The reply to a tool call, if a server that has ended gave one.
+    pub fn reply_if_any(&mut self, id: u64) -> Option<Reply> {
+        // A kill may cut the last line short.
+        for message in self.lines.iter().filter_map(|line| serde_json::from_str::<Value>(&line).ok()) {
+            if let Some(id) = message["id"].as_u64() {
+                self.responses.insert(id, message);
+            }
+        }
+        self.responses.contains_key(&id).then(|| self.reply(id))
+    }
+
     /// Calls a tool whose honest work may take long, such as a render of hours. It is then cancelled, and must stop.
     #[track_caller]
     pub fn call_or_cancel(&mut self, tool: &str, arguments: Value) -> Option<Reply> {
@@ -166,6 +177,12 @@ impl Client {
         drop(self.child.stdin.take());
         let status = self.child.wait().unwrap();
         assert!(status.success(), "the server ended with {status}");
+    }
+
+    /// Kills the server, and keeps what it has said for [`Client::reply_if_any`].
+    pub fn kill_and_listen(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
     }
 
     /// Kills the server at once.

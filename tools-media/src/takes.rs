@@ -111,7 +111,7 @@ async fn get_media_item_take_source(
 }
 
 /// Make a take play another audio or video file. The item keeps its position and length.
-#[tool(write)]
+#[tool(destructive)]
 async fn set_media_item_take_source(
     reaper: &Reaper,
     /// Item, counted from 0 over the whole project.

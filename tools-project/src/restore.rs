@@ -32,7 +32,6 @@ struct Version {
 struct Restored {
     #[serde(flatten)]
     file: Written,
-    restored_from: PathBuf,
     /// Whether a tab had the project open, and now shows this version.
     reopened: bool,
 }
@@ -81,12 +80,11 @@ async fn restore_backup(
     if let Some(project) = tab.filter(|_| !discard_changes) {
         project.check_saved("set discard_changes to lose them, or give output_path").await?;
     }
-    let restored_from = backup.backup.clone();
     let file = blocking(move || write(&backup.backup, original.as_deref(), target)).await?;
     if let Some(project) = tab {
         reload(reaper, project, &file.path).await?;
     }
-    Ok(Restoration::Restored(Restored { file, restored_from, reopened: tab.is_some() }))
+    Ok(Restoration::Restored(Restored { file, reopened: tab.is_some() }))
 }
 
 fn list(backups: &Backups, guard: &PathGuard, file: Option<&Path>, page: Page) -> Restoration {

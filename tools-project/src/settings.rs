@@ -111,7 +111,7 @@ async fn get_project_notes(reaper: &Reaper) -> Result<Value> {
 }
 
 /// Replace the project's notes.
-#[tool(write)]
+#[tool(destructive)]
 async fn set_project_notes(
     reaper: &Reaper,
     /// The text; it may have several lines.

@@ -8,5 +8,6 @@ mod capacity;
 mod files;
 mod order;
 mod replies;
+mod writing;
 
 const CATEGORY: &str = "Testing";

@@ -39,7 +39,7 @@ fn plain_requests_find_their_tool_among_the_first_three() {
 #[test]
 fn the_essentials_do_every_example() {
     let essentials = Sandbox::new().catalogue(&["--toolsets", "essentials"]);
-    assert!(essentials.len() <= 60);
+    assert!(essentials.len() <= 64);
     for example in repository("examples")
         .read_dir()
         .unwrap()

@@ -17,6 +17,7 @@ mod examples;
 mod fixtures;
 mod guidance;
 mod hosts;
+mod keeping;
 mod limits;
 mod live;
 mod logs;

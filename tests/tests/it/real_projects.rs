@@ -64,7 +64,8 @@ fn read_everything(saaga: &mut Client, tools: &[Value], tracks: u64, items: u64)
 #[test]
 #[ignore = "needs ../shared"]
 fn each_has_the_listed_counts_and_reading_everything_leaves_its_bytes() {
-    let readers = Sandbox::new().catalogue(&["--read-only"]);
+    let mut readers = Sandbox::new().catalogue(&[]);
+    readers.retain(|tool| tool["access"] == "read");
     for (name, expected) in projects() {
         let (sandbox, mut saaga, bytes) = opened(&name);
         let [tracks, items, markers] = ["get_track_count", "count_media_items", "count_project_markers"]

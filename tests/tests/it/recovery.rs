@@ -40,13 +40,15 @@ fn a_recovery_file_of_format_1_opens_up_to_its_last_whole_record() {
 }
 
 #[test]
-fn the_first_save_keeps_a_backup_and_none_goes_over_another_programs_change() {
+fn each_save_keeps_a_backup_and_none_goes_over_another_programs_change() {
     let sandbox = song_and_deck();
     let original = sandbox.read("song.rpp");
     let mut saaga = sandbox.serve(&["--project", "song.rpp"]);
     saaga.ok("delete_track", json!({"track_index": 0}));
     assert_eq!(fs::read(saaga.ok("save_project", json!({}))["backup"].as_str().unwrap()).unwrap(), original);
-    assert_eq!(saaga.ok("save_project", json!({}))["backup"], json!(null));
+    let ours = sandbox.read("song.rpp");
+    saaga.ok("delete_track", json!({"track_index": 0}));
+    assert_eq!(fs::read(saaga.ok("save_project", json!({}))["backup"].as_str().unwrap()).unwrap(), ours);
 
     sandbox.write("song.rpp", &original);
     assert!(saaga.err("save_project", json!({}))["Message"].to_string().contains("changed on disk"));

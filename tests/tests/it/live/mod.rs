@@ -3,5 +3,6 @@
 mod choosing;
 mod faults;
 mod round_trips;
+mod saving;
 mod scenarios;
 mod set_up;
