@@ -15,7 +15,7 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 BINARY_NAME = "saaga.exe" if sys.platform == "win32" else "saaga"
-NOTICES = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]
+NOTICES = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"]
 COMPLETION_FILES = {"bash": "saaga.bash", "zsh": "_saaga", "fish": "saaga.fish", "powershell": "_saaga.ps1"}
 
 

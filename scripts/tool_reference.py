@@ -13,7 +13,7 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 FOLDER = REPOSITORY / "docs/tools"
 SNAPSHOT = REPOSITORY / "tests/tool-names.txt"
 NOTICE = "<!-- Generated from the tools' doc comments by `python -m scripts.tool_reference`. Do not edit. -->"
-ACCESS = {"read": "Reads only.", "write": "Writes.", "destructive": "Deletes or overwrites."}
+ACCESS = {"read": "Reads only.", "write": "Writes.", "destructive": "May delete or overwrite."}
 
 Json = dict[str, Any]
 
