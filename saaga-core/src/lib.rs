@@ -39,7 +39,7 @@ pub use files::{
 pub use filter::Filter;
 pub use futures::future::BoxFuture;
 pub use handler::{Failure, Handler};
-pub use output::{Image, IntoOutput, Object, Output};
+pub use output::{Gathered, Image, IntoOutput, Object, Output};
 pub use progress::{Hooks, OnProgress, Progress};
 pub use prompt::PromptSpec;
 pub use registry::{Registry, Usage};

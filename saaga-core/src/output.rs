@@ -1,11 +1,16 @@
 //! What a tool returns.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::replies::size_up_to;
 use crate::{Result, ToolError};
+
+/// As JSON. In memory they take some ten times that.
+const MAX_GATHERED_BYTES: usize = 32 << 20;
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, Value>;
@@ -74,6 +79,30 @@ impl Output {
             Ok(other) => Err(ToolError::internal(format!("A tool must return an object or text, not {other}."))),
             Err(error) => Err(ToolError::internal(format!("The result is not JSON: {error}."))),
         }
+    }
+}
+
+/// The size of the results that one call has gathered from many.
+#[derive(Debug, Default)]
+pub struct Gathered(AtomicUsize);
+
+impl Gathered {
+    /// Counts a result.
+    pub fn add(&self, output: &Output) {
+        let bytes = match output {
+            Output::Object(object) | Output::Picture { details: object, .. } => size_up_to(object, MAX_GATHERED_BYTES),
+            Output::Text(text) => text.len(),
+        };
+        self.0.fetch_add(bytes, Ordering::Relaxed);
+    }
+
+    /// Refuses to gather more once they are past the limit.
+    pub fn check_room(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) <= MAX_GATHERED_BYTES {
+            return Ok(());
+        }
+        let limit = MAX_GATHERED_BYTES >> 20;
+        Err(ToolError::limit(format!("The results before this one are past the limit of {limit} MiB. Split the call.")))
     }
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use saaga_core::{Call, ErrorKind, Failure, Handler, Object, Output, Result, ToolError, catch_panic};
+use saaga_core::{Call, ErrorKind, Failure, Gathered, Handler, Object, Output, Result, ToolError, catch_panic};
 use serde_json::Value;
 
 use crate::exception_handler::failure;
 
-/// Enough to keep the cores and the disk busy, and few enough to bound the memory.
+/// Items that take files also wait for a place, as any heavy call does.
 const MAX_ITEMS_AT_ONCE: usize = 8;
 
 /// Answers `{"results": […], "failed": n}` in the order of the list. It fails only if every item did.
@@ -21,9 +21,14 @@ async fn run_items(inner: Handler, call: Call, arguments: Object) -> Result<Outp
     let total = items.len();
     // One item's progress is the call's; that of several would jump about.
     let item_call = if total == 1 { call.clone() } else { call.without_progress() };
+    let gathered = &Gathered::default();
     let run = |(index, item): (usize, Result<Object>)| {
         let (inner, call) = (inner.clone(), item_call.clone());
-        async move { (index, catch_panic(async { inner(call, item?).await }).await) }
+        let work = async move {
+            gathered.check_room()?;
+            inner(call, item?).await.inspect(|output| gathered.add(output))
+        };
+        async move { (index, catch_panic(work).await) }
     };
     let mut running = stream::iter(items.into_iter().enumerate()).map(run).buffer_unordered(MAX_ITEMS_AT_ONCE);
     let mut finished = Vec::with_capacity(total);

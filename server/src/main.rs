@@ -2,6 +2,7 @@
 
 mod commands;
 mod compact;
+mod json_size;
 mod mcp;
 mod options;
 mod selection;
@@ -43,6 +44,8 @@ const CATEGORY: &str = "Finding Tools";
 const CANNOT_START: u8 = 2;
 
 fn main() -> ExitCode {
+    // Or else a large buffer that grows reserves twice its size, which a cap on address space counts.
+    mimalloc::option_set(mimalloc::sys::mi_option_remap_threshold, 0);
     let Cli { command, options } = Cli::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(options.log_level()).init();
     command.unwrap_or(Command::Serve).run(options).unwrap_or_else(|error| {

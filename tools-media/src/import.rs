@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use futures::future::try_join_all;
 use reaper_api::{AUDIO_FILE, Destination, Item, MIDI_FILE, Reaper, Seconds, Track, TrackRef, media_kind, tidy};
-use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
+use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile, MidiFileError};
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{FilePath, PathGuard, Result, ToolError, blocking, tool};
+use saaga_core::{ErrorKind, FilePath, PathGuard, Result, ToolError, blocking, tool};
 use serde_json::{Value, json};
 
 use crate::many::summaries;
@@ -24,6 +24,7 @@ struct Import {
     /// Each with its name.
     parts: Vec<(String, Media)>,
     skipped: Vec<String>,
+    midi_events: usize,
     /// The first tempo that a MIDI file states.
     bpm: Option<f64>,
 }
@@ -37,8 +38,12 @@ impl Import {
         }
         let path = guard.input(path, &MIDI_FILE)?;
         let bytes = std::fs::read(&path).map_err(|error| ToolError::io("read", &path, error))?;
-        let file =
-            MidiFile::parse(&bytes).map_err(|error| ToolError::invalid(format!("{} {error}.", path.display())))?;
+        let file = MidiFile::parse_after(self.midi_events, &bytes).map_err(|error| {
+            let kind =
+                if matches!(error, MidiFileError::TooManyEvents) { ErrorKind::Limit } else { ErrorKind::Invalid };
+            ToolError::new(kind, format!("{} {error}.", path.display()))
+        })?;
+        self.midi_events += file.tracks.iter().map(Vec::len).sum::<usize>();
         self.bpm = self.bpm.or(file.tracks.iter().flatten().find_map(Event::as_tempo));
         let mut tracks = if is_merged { file.merged() } else { file }.tracks;
         tracks.retain(|events| events.iter().any(Event::is_note_on));
@@ -139,7 +144,7 @@ async fn import_media(
         reply["file_bpm"] = tidy((bpm * 100.0).round() / 100.0).into();
     }
     if !import.skipped.is_empty() {
-        reply["skipped"] = json!(import.skipped.iter().take(50).collect::<Vec<_>>());
+        reply["skipped"] = json!(import.skipped);
     }
     Ok(reply)
 }

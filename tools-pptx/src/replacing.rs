@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pptx::Deck;
 use pptx::replace::{Change, Matcher, Scope, Syntax, Target};
-use saaga_core::{FilePath, Result, ToolError, tool};
+use saaga_core::{FilePath, Page, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -68,10 +68,16 @@ async fn replace_text(
     shape_id: Option<u32>,
     /// Stop after this many. Default: all.
     max_replacements: Option<usize>,
-    /// Only list the changes.
+    /// Only list the changes, 200 unless `limit` says otherwise.
     #[default(false)]
     dry_run: bool,
+    #[flatten] page: Page,
 ) -> Result<Value> {
+    if !dry_run && page != Page::default() {
+        return Err(ToolError::invalid(
+            "`offset` and `limit` page through a dry run. To stop a replacement early, give `max_replacements`.",
+        ));
+    }
     let has = |flag| regex_flags.iter().flatten().any(|own| *own == flag);
     let syntax = Syntax {
         is_regex: use_regex,
@@ -91,22 +97,28 @@ async fn replace_text(
         let count: usize = report.changes.iter().map(|change| change.replacements).sum();
         let slides: BTreeSet<_> = report.changes.iter().filter_map(|change| change.place.slide_number).collect();
         let on_shapes = report.changes.iter().filter(|change| change.place.place != "notes");
-        let mut data = json!({
+        let summary = json!({
             "target": target, "slides_scanned": slide_number.map_or(deck.slides().len(), |_| 1), "slides_changed": slides.len(),
             "replacements_count": count, "affected_slides": slides,
             "affected_shapes": on_shapes.filter_map(|change| change.place.slide_number.zip(change.place.shape_id)).collect::<Vec<_>>(),
             "not_changed": report.unchanged.iter().take(MOST_LISTED).collect::<Vec<_>>(),
         });
         let has_changed = !dry_run && count > 0;
-        if !has_changed {
-            (data["dry_run"], data["changes"]) =
-                (dry_run.into(), report.changes.iter().take(MOST_LISTED).map(|own| describe(own, kind)).collect());
-        }
-        let message = if has_changed {
-            format!("Made {count} replacement(s).")
+        let (data, mut message) = if has_changed {
+            (summary, format!("Made {count} replacement(s)."))
         } else {
-            format!("Found {count} match(es), and changed nothing.")
+            let shown = page.or_limit(MOST_LISTED).of(&report.changes);
+            let changes: Vec<_> = shown.into_iter().map(|change| describe(change, kind)).collect();
+            let mut data = json!({ "dry_run": dry_run, "total": report.changes.len(), "changes": changes });
+            if let (Value::Object(data), Value::Object(summary)) = (&mut data, summary) {
+                data.extend(summary);
+            }
+            (data, format!("Found {count} match(es), and changed nothing."))
         };
+        if report.unchanged.len() > MOST_LISTED {
+            let total = report.unchanged.len();
+            message += &format!(" `not_changed` has {MOST_LISTED} of {total} places; search_presentation gives all.");
+        }
         Ok(Done { data, message, has_changed })
     };
     let edit = file.named("replaced");
@@ -114,7 +126,7 @@ async fn replace_text(
 }
 
 /// Find text in a deck: on slides, in tables, charts, SmartArt, notes, alt text, comments, layouts and properties.
-/// Each match comes with its slide, shape and paragraph; the first 200 are listed.
+/// Each match comes with its slide, shape and paragraph; 200 are listed unless `limit` says otherwise.
 #[tool(read, parallel)]
 async fn search_presentation(
     decks: &Decks,
@@ -128,6 +140,7 @@ async fn search_presentation(
     /// Heed letter case.
     #[default(false)]
     match_case: bool,
+    #[flatten] page: Page,
 ) -> Result<Value> {
     let search = move |decks: &Decks| {
         let matcher = Matcher::new(
@@ -146,7 +159,7 @@ async fn search_presentation(
         let found = found.map(|(at, text)| json!({ "slide_number": at.slide_number, "shape_id": at.shape_id, "place": at.place, "text": text }));
         let total = report.changes.len() + report.unchanged.len();
         Ok(success(
-            json!({ "pptx_path": path, "total": total, "matches": found.take(MOST_LISTED).collect::<Vec<_>>() }),
+            json!({ "pptx_path": path, "total": total, "matches": page.or_limit(MOST_LISTED).of(found) }),
             format!("Found it in {total} place(s)."),
         ))
     };

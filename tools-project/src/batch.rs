@@ -1,7 +1,7 @@
 //! Several tools as one step.
 
 use reaper_api::{Reaper, Unbatched};
-use saaga_core::{Call, Object, Result, ToolError, check_count, tool};
+use saaga_core::{Call, Gathered, Object, Result, ToolError, check_count, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -44,11 +44,14 @@ async fn batch(
         .try_for_each(|(index, step)| check(call, step).map_err(|error| error.about(title(index, step))))?;
     reaper.kind().await?;
     let (total, quiet, mut results) = (calls.len(), call.without_progress(), Vec::new());
+    let gathered = Gathered::default();
     for (index, mut step) in calls.into_iter().enumerate() {
-        let result = quiet.dispatch(&step.tool, step.arguments.take().unwrap_or_default()).await;
-        results.push(
-            result.map_err(|error| error.about(format!("The batch failed at {}", title(index, &step))))?.into_value(),
-        );
+        let arguments = step.arguments.take().unwrap_or_default();
+        let failed_here = |error: ToolError| error.about(format!("The batch failed at {}", title(index, &step)));
+        gathered.check_room().map_err(failed_here)?;
+        let output = quiet.dispatch(&step.tool, arguments).await.map_err(failed_here)?;
+        gathered.add(&output);
+        results.push(output.into_value());
         call.progress((index + 1) as f64, total as f64, "Steps done");
     }
     Ok(json!({ "results": results }))

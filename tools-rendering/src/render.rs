@@ -5,8 +5,8 @@ use std::path::Path;
 use futures::try_join;
 use reaper_api::{END_MARKER, ItemRef, Marker, Project, Reaper, Render, Seconds, TrackRef, Unbatched, merged, tidy};
 use reaper_audio::SILENCE_DB;
-use reaper_audio::delivery::{Chapter, Delivered, Format, Level};
-use saaga_core::{Call, Destination, Existing, FilePath, Result, ToolError, Writer, tool};
+use reaper_audio::delivery::{Chapter, Delivered, Format, Level, MAX_CHAPTERS};
+use saaga_core::{Call, Destination, Existing, FilePath, Result, ToolError, Writer, check_count, tool};
 use serde_json::{Value, json};
 
 use crate::analysis::{levels, rounded};
@@ -140,6 +140,7 @@ fn with_chapters(format: Format, markers: &[Marker], (start, end): (f64, f64)) -
             "No marker lies in the range, so there are no chapters. Add some with edit_markers.",
         ));
     }
+    check_count("chapters", tags.chapters.len(), MAX_CHAPTERS)?;
     Ok(Format::Mp3(tags))
 }
 

@@ -10,13 +10,13 @@ use saaga_core::{FileKind, PathGuard, Result, ToolError};
 pub const PROJECT_FILE: FileKind =
     FileKind { name: "a REAPER project", extensions: &["rpp", "rpp-bak"], max_bytes: MAX_BYTES };
 
-/// Unsaved work of the embedded engine.
+/// Unsaved work of the embedded engine. It is written afresh when it has grown to twice its project, and a little.
 pub const RECOVERY_FILE: FileKind =
-    FileKind { name: "a recovery file", extensions: &["saaga-recovery"], max_bytes: 4 * MAX_BYTES };
+    FileKind { name: "a recovery file", extensions: &["saaga-recovery"], max_bytes: 2 * MAX_BYTES + (32 << 20) };
 
 /// Tracks saved to be used again.
 pub const TRACK_TEMPLATE_FILE: FileKind =
-    FileKind { name: "a track template", extensions: &["RTrackTemplate"], max_bytes: MAX_BYTES };
+    FileKind { name: "a track template", extensions: &["RTrackTemplate"], max_bytes: 64 << 20 };
 
 /// Audio that REAPER plays. The embedded engine decodes fewer kinds, and says so.
 pub const AUDIO_FILE: FileKind = FileKind {

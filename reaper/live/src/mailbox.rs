@@ -11,7 +11,7 @@ use saaga_core::{Result, ToolError};
 use uuid::Uuid;
 
 use crate::heartbeat::Heartbeat;
-use crate::message::read_reply;
+use crate::message::{MAX_FRAME_BYTES, read_reply};
 use crate::{Answer, Diagnosis, Message, ResourceFolder};
 
 /// While the script may be holding a tick for us, REAPER's window waits on every pause of ours.
@@ -96,6 +96,13 @@ impl Mailbox {
         loop {
             let waited = started.elapsed();
             let has_ended = waited >= next_look && self.script_has_ended();
+            if fs::metadata(&reply).is_ok_and(|file| file.len() > MAX_FRAME_BYTES as u64) {
+                let _ = fs::remove_file(&reply);
+                return Err(Failure::OutcomeUnknown(ToolError::limit(format!(
+                    "REAPER's reply is past the limit of {} MiB, so the outcome is unknown. Ask for less at once.",
+                    MAX_FRAME_BYTES >> 20
+                ))));
+            }
             if let Ok(frame) = fs::read(&reply) {
                 // A virus scanner may hold it for a moment. Its name is never used again, and it goes with the folder.
                 let _ = fs::remove_file(&reply);

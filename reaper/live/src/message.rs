@@ -9,7 +9,7 @@ use crate::frame;
 use crate::script::SCRIPT;
 
 /// The script reads no larger request.
-const MAX_FRAME_BYTES: usize = 256 << 20;
+pub(crate) const MAX_FRAME_BYTES: usize = 256 << 20;
 /// How long REAPER's window stays frozen if a server dies in the middle of its edits.
 const SILENCE_WHILE_EDITING: Duration = Duration::from_secs(2);
 const HOLD_WHILE_EDITING: Duration = Duration::from_secs(60);

@@ -53,6 +53,9 @@ impl JsonSchema for FilePath {
     }
 }
 
+/// A page ends here whatever its `limit`, as an entry takes about a kilobyte of memory.
+const MAX_PAGE_ENTRIES: usize = 200_000;
+
 /// The `offset` and `limit` of a long list. Take it as `#[flatten] page: Page`.
 ///
 /// Make that list the first in the reply, and give its full length beside it as `total`. A server then ends a page that
@@ -76,12 +79,16 @@ impl Page {
     /// The positions on this page of a list of `total` entries.
     pub fn range(self, total: usize) -> Range<usize> {
         let start = self.offset.min(total);
-        start..self.limit.map_or(total, |limit| start.saturating_add(limit).min(total))
+        start..start.saturating_add(self.length()).min(total)
     }
 
     /// The entries on this page.
     pub fn of<T>(self, entries: impl IntoIterator<Item = T>) -> Vec<T> {
-        entries.into_iter().skip(self.offset).take(self.limit.unwrap_or(usize::MAX)).collect()
+        entries.into_iter().skip(self.offset).take(self.length()).collect()
+    }
+
+    fn length(self) -> usize {
+        self.limit.unwrap_or(usize::MAX).min(MAX_PAGE_ENTRIES)
     }
 }
 

@@ -16,7 +16,7 @@ const MAX_NAMED_CUTS: usize = 6;
 const ELLIPSIS: &str = "…";
 
 /// The length of a value as JSON, or some number over `most`, found without reading on.
-pub(super) fn size_up_to(value: &impl Serialize, most: usize) -> usize {
+pub(crate) fn size_up_to(value: &impl Serialize, most: usize) -> usize {
     let mut counter = Counter { bytes: 0, most };
     let _too_long = serde_json::to_writer(&mut counter, value);
     counter.bytes

@@ -8,6 +8,8 @@ use crate::Object;
 
 /// Counted in bytes, which are never fewer than the characters.
 pub(super) const MAX_REPLY_BYTES: usize = 24_999;
+/// Not even a reply that was asked for is longer: on its way out it is held several times.
+pub(super) const MAX_WHOLE_BYTES: usize = 64 << 20;
 /// What a reply that must be cut is cut to. Its note comes on top.
 const ROOM: usize = 20_000;
 const ROOM_FOR_AN_ERROR: usize = 6000;
@@ -80,7 +82,7 @@ pub(super) fn mark_pages(terms: &Terms, reply: &mut Object) {
         let Some(page) = ShownPage::find(reply, Some(offset)) else { return };
         let mut note = Note::default();
         page.mark(terms, reply, &mut note);
-        if !terms.is_whole {
+        if !terms.has_limit {
             note.add_to(reply);
         }
     };
@@ -100,13 +102,14 @@ pub(super) fn mark_pages(terms: &Terms, reply: &mut Object) {
 /// The cutting of one reply.
 pub(super) struct Fitting<'a> {
     terms: &'a Terms,
-    uri: &'a str,
+    /// Where the whole reply can be read, unless it is too large to keep.
+    uri: Option<&'a str>,
     /// Whether a note has sent the reader to `uri`, so that the whole reply must be kept.
     pub(super) names_the_resource: bool,
 }
 
 impl<'a> Fitting<'a> {
-    pub(super) fn new(terms: &'a Terms, uri: &'a str) -> Self {
+    pub(super) fn new(terms: &'a Terms, uri: Option<&'a str>) -> Self {
         Self { terms, uri, names_the_resource: false }
     }
 
@@ -119,7 +122,7 @@ impl<'a> Fitting<'a> {
         let mut cutter = Cutter::default();
         cutter.keeps_ends = true;
         let mut fitted = cutter.object(error, ROOM_FOR_AN_ERROR, "");
-        let how = format!("The whole error is the MCP resource {}.", self.uri);
+        let how = self.whereabouts();
         Note { what: cutter.into_cuts(), how: vec![how] }.add_to(&mut fitted);
         fitted
     }
@@ -143,10 +146,10 @@ impl<'a> Fitting<'a> {
         if !cuts.is_empty() {
             note.what.extend(cuts);
             note.how.push(match offset {
-                Some(offset) => {
+                Some(offset) if !self.terms.is_whole => {
                     format!("With `offset` {offset} and a `limit`, {} cuts nothing that it shows.", self.terms.tool)
                 }
-                None => self.resource_advice(),
+                _ => self.resource_advice(),
             });
         }
         note.add_to(&mut fitted);
@@ -189,9 +192,18 @@ impl<'a> Fitting<'a> {
         fitted
     }
 
+    fn whereabouts(&self) -> String {
+        match self.uri {
+            Some(uri) => format!("The whole reply is the MCP resource {uri}."),
+            None => {
+                format!("The whole reply is past the limit of {} MiB. Ask for less at once.", MAX_WHOLE_BYTES >> 20)
+            }
+        }
+    }
+
     fn resource_advice(&mut self) -> String {
         self.names_the_resource = true;
-        let resource = format!("The whole reply is the MCP resource {}.", self.uri);
+        let resource = self.whereabouts();
         match self.terms.can_repeat {
             true => resource,
             false => format!("All of the call's work is done, and the tools that list or read show it. {resource}"),

@@ -8,10 +8,11 @@ mod terms;
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
+use serde::Serialize;
 use serde_json::Value;
 
-use self::cut::size_up_to;
-use self::fit::{Fitting, MAX_REPLY_BYTES};
+pub(crate) use self::cut::size_up_to;
+use self::fit::{Fitting, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 pub use self::pictures::Shrink;
 pub use self::terms::Terms;
 use crate::capacity::Backlog;
@@ -19,7 +20,6 @@ use crate::{Failure, Object, Output, Result, lock};
 
 /// The start of the address of a reply that was cut.
 const URI_START: &str = "saaga://replies/";
-const MAX_KEPT_BYTES: usize = 32 << 20;
 
 /// Fits the replies of one server, and keeps the latest of those whose rest can't be had by another call.
 pub struct Replies {
@@ -42,11 +42,13 @@ impl Replies {
     pub async fn fit(&self, terms: &Terms, reply: Result<Output, Failure>) -> Result<Output, Failure> {
         match reply {
             Ok(Output::Object(object)) => Ok(Output::Object(self.fit_object(terms, object))),
-            Ok(Output::Text(text)) if terms.is_whole || text.len() <= MAX_REPLY_BYTES => Ok(Output::Text(text)),
+            Ok(Output::Text(text)) if text.len() <= terms.max_bytes() => Ok(Output::Text(text)),
             Ok(Output::Text(text)) => {
-                let uri = new_uri();
-                let fitted = Fitting::new(terms, &uri).text(&text);
-                self.keep(uri, text);
+                let uri = uri_for(&text);
+                let fitted = Fitting::new(terms, uri.as_deref()).text(&text);
+                if let Some(uri) = uri {
+                    self.keep(uri, text);
+                }
                 Ok(Output::Text(fitted))
             }
             Ok(Output::Picture { mut details, images }) => {
@@ -58,9 +60,11 @@ impl Replies {
             }
             Err(failure) if size_up_to(&failure.object, MAX_REPLY_BYTES) <= MAX_REPLY_BYTES => Err(failure),
             Err(Failure { error, object }) => {
-                let uri = new_uri();
-                let fitted = Fitting::new(terms, &uri).error(&object);
-                self.keep(uri, Value::Object(object).to_string());
+                let uri = uri_for(&object);
+                let fitted = Fitting::new(terms, uri.as_deref()).error(&object);
+                if let Some(uri) = uri {
+                    self.keep(uri, Value::Object(object).to_string());
+                }
                 Err(Failure { error, object: fitted })
             }
         }
@@ -78,13 +82,15 @@ impl Replies {
 
     fn fit_object(&self, terms: &Terms, mut object: Object) -> Object {
         fit::mark_pages(terms, &mut object);
-        if terms.is_whole || size_up_to(&object, MAX_REPLY_BYTES) <= MAX_REPLY_BYTES {
+        if size_up_to(&object, terms.max_bytes()) <= terms.max_bytes() {
             return object;
         }
-        let uri = new_uri();
-        let mut fitting = Fitting::new(terms, &uri);
+        let uri = uri_for(&object);
+        let mut fitting = Fitting::new(terms, uri.as_deref());
         let fitted = fitting.result(&object);
-        if fitting.names_the_resource {
+        if fitting.names_the_resource
+            && let Some(uri) = uri
+        {
             self.keep(uri, Value::Object(object).to_string());
         }
         fitted
@@ -93,7 +99,7 @@ impl Replies {
     fn keep(&self, uri: String, text: String) {
         let mut kept = lock(&self.kept);
         let mut bytes = text.len() + kept.iter().map(|kept| kept.text.len()).sum::<usize>();
-        while bytes > MAX_KEPT_BYTES
+        while bytes > MAX_WHOLE_BYTES
             && let Some(oldest) = kept.pop_front()
         {
             bytes -= oldest.text.len();
@@ -102,6 +108,8 @@ impl Replies {
     }
 }
 
-fn new_uri() -> String {
-    format!("{URI_START}{}", uuid::Uuid::new_v4().simple())
+/// A new address, if the reply is small enough to keep.
+fn uri_for(reply: &impl Serialize) -> Option<String> {
+    let can_keep = size_up_to(reply, MAX_WHOLE_BYTES) <= MAX_WHOLE_BYTES;
+    can_keep.then(|| format!("{URI_START}{}", uuid::Uuid::new_v4().simple()))
 }

@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
+use super::fit::{MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 use crate::{Access, Object, Tool};
 
 /// How the reply to one call may be cut, and how its caller can ask for the rest.
 #[derive(Debug, Default)]
 pub struct Terms {
     pub(super) tool: &'static str,
+    pub(super) has_limit: bool,
     /// The caller asked for more, or the tool's contract is to give all.
     pub(super) is_whole: bool,
     /// The call changes nothing.
@@ -36,8 +38,13 @@ impl Terms {
                 offsets.push(given(*item, "offset").and_then(|offset| offset.as_u64()).unwrap_or(0) as usize);
             }
         }
-        let is_whole = (gives_all && !is_dry_run) || items.into_iter().flatten().any(gives_limit);
-        Self { tool: spec.name, is_whole, can_repeat, is_parallel: spec.parallel, offsets }
+        let has_limit = items.into_iter().flatten().any(gives_limit);
+        let is_whole = has_limit || (gives_all && !is_dry_run);
+        Self { tool: spec.name, has_limit, is_whole, can_repeat, is_parallel: spec.parallel, offsets }
+    }
+
+    pub(super) fn max_bytes(&self) -> usize {
+        if self.is_whole { MAX_WHOLE_BYTES } else { MAX_REPLY_BYTES }
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use reaper_api::{BackendKind, Backends};
 use saaga_core::{
@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::saving::{self, Saver};
+use crate::json_size::JsonSize;
 use crate::options::Options;
 use crate::toolbox::{Toolbox, block_on};
 
@@ -163,6 +164,9 @@ fn read_steps(file: &Path) -> Result<Vec<Step>> {
     let bytes = fs::read(file)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed, "it is not UTF-8 text; save it again as UTF-8");
+    if let Some(limit) = JsonSize::of(text.as_bytes()).limit_passed() {
+        bail!("it is past the limit of {limit}; split it");
+    }
     serde_json::from_str(&text).context(r#"it must be a JSON list of {"tool", "arguments"}"#)
 }
 

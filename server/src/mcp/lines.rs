@@ -14,22 +14,15 @@ use tokio_util::bytes::BytesMut;
 use tokio_util::codec::Decoder;
 
 use super::envelope::Envelope;
+use crate::json_size::JsonSize;
 
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
-/// A list of tiny values takes up to two hundred times its length in memory.
-pub(crate) const MAX_VALUES: usize = 1_500_000;
 /// The memory of unanswered requests at which reading pauses.
 const MAX_WAITING_BYTES: usize = 256 << 20;
 /// No request is charged more, so that a status or a cancellation gets in behind the largest.
 const MAX_REQUEST_COST: usize = MAX_WAITING_BYTES / 4 * 3;
 const COST_OF_A_REQUEST: usize = 16 << 10;
-const COST_OF_A_VALUE: usize = 200;
 const MAX_ERROR_CHARS: usize = 2000;
-
-/// No fewer than the values in a JSON text, those of JSON inside a string included.
-pub(crate) fn count_values(json: &[u8]) -> usize {
-    json.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count()
-}
 
 struct Outgoing {
     line: Vec<u8>,
@@ -40,7 +33,7 @@ struct Outgoing {
 enum Line {
     Partial(BytesMut),
     TooLong(Envelope),
-    Whole { bytes: BytesMut, values: usize },
+    Whole { bytes: BytesMut, cost: usize },
 }
 
 pub(super) struct Lines<R> {
@@ -79,8 +72,8 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     /// Reads until `line` is whole, refusing those past a limit, and gives its cost. `None` is the end of input.
     async fn read_line(&mut self) -> Option<usize> {
         loop {
-            if let Line::Whole { bytes, values } = &self.line {
-                return Some(COST_OF_A_REQUEST + bytes.len() + values * COST_OF_A_VALUE);
+            if let Line::Whole { cost, .. } = self.line {
+                return Some(cost);
             }
             let available = self.input.fill_buf().await.ok().filter(|available| !available.is_empty())?;
             let piece = available.split_inclusive(|byte| *byte == b'\n').next()?;
@@ -104,10 +97,13 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     fn end_line(&mut self) {
         match self.take_line() {
             Line::TooLong(envelope) => self.refuse(&envelope, &format!("{} MiB", MAX_MESSAGE_BYTES >> 20)),
-            Line::Partial(bytes) | Line::Whole { bytes, .. } => match count_values(&bytes) {
-                values if values <= MAX_VALUES => self.line = Line::Whole { bytes, values },
-                _ => self.refuse(&Envelope::of(&bytes), &format!("{MAX_VALUES} values (commas and brackets)")),
-            },
+            Line::Partial(bytes) | Line::Whole { bytes, .. } => {
+                let size = JsonSize::of(&bytes);
+                match size.limit_passed() {
+                    Some(limit) => self.refuse(&Envelope::of(&bytes), &limit),
+                    None => self.line = Line::Whole { bytes, cost: COST_OF_A_REQUEST + size.in_memory() },
+                }
+            }
         }
     }
 

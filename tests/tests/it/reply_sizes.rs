@@ -97,6 +97,10 @@ fn every_tool_that_need_not_give_all_fits_on_a_big_project_and_deck() {
 fn paging_by_next_offset_gives_every_entry_once() {
     let sandbox = big_song_and_deck();
     let mut saaga = sandbox.serve(&OPTIONS);
+    let search = json!({"pptx_path": "deck.pptx", "pattern": "Sales"});
+    let dry_run = json!({
+        "pptx_path": "deck.pptx", "target": "everywhere", "pattern": "Sales", "replacement": "Plans", "dry_run": true,
+    });
     let cases = [
         ("list_tracks", json!({}), "tracks"),
         ("get_routing", json!({}), "tracks"),
@@ -104,6 +108,8 @@ fn paging_by_next_offset_gives_every_entry_once() {
         ("audit_project", json!({}), "findings"),
         ("list_items", json!({}), "items"),
         ("get_midi_notes", json!({"item": "0"}), "notes"),
+        ("search_presentation", search, "matches"),
+        ("replace_text", dry_run, "changes"),
     ];
     for (tool, arguments, key) in cases {
         let with = |offset: usize, limit: Option<usize>| {

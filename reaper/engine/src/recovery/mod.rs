@@ -115,10 +115,10 @@ impl Journal {
         }
         // Taken, so that after a failed write the next call starts afresh.
         let record = self.recorded.take().map(|recorded| difference(&recorded, document));
-        let written = match (record.filter(|record| record.len() <= self.room), &mut self.file) {
+        let written = match (record.filter(|record| record.bytes() <= self.room), &mut self.file) {
             (Some(record), Some(file)) => {
-                self.room -= record.len();
-                file.write_all(&record)
+                self.room -= record.bytes();
+                record.write_to(file)
             }
             _ => {
                 let workspace = if guard.is_confined() { guard.folders().to_vec() } else { Vec::new() };
@@ -139,14 +139,14 @@ impl Journal {
         file.try_lock()?;
         let record = whole(document);
         file.write_all(format!("{MAGIC}\n{}\n", serde_json::to_string(header)?).as_bytes())?;
-        file.write_all(&record)?;
+        record.write_to(&file)?;
         if fs::rename(&draft, &self.path).is_err() {
             // Windows may refuse to replace a file that is open.
             self.file = None;
             fs::rename(&draft, &self.path)?;
         }
         self.file = Some(file);
-        self.room = record.len() + SLACK_BYTES;
+        self.room = record.bytes() + SLACK_BYTES;
         Ok(())
     }
 

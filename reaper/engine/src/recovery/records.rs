@@ -4,16 +4,43 @@
 //! line `start removed length…`, then the new pieces of those lengths, which replace `removed` pieces at `start`. So an
 //! edit appends only the tracks that it touched. A last record that a kill cut short is passed over.
 
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
 use reaper_rpp::{Document, Node};
 
+/// A record, still in its pieces: joined, a large project would be in memory once more.
+pub(crate) struct Record {
+    head: String,
+    pieces: Vec<Vec<u8>>,
+}
+
+impl Record {
+    fn new(start: usize, removed: usize, pieces: Vec<Vec<u8>>) -> Self {
+        let lengths: String = pieces.iter().map(|piece| format!(" {}", piece.len())).collect();
+        Self { head: format!("{start} {removed}{lengths}\n"), pieces }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.head.len() + self.pieces.iter().map(Vec::len).sum::<usize>()
+    }
+
+    pub(crate) fn write_to(&self, file: impl Write) -> io::Result<()> {
+        let mut file = BufWriter::new(file);
+        file.write_all(self.head.as_bytes())?;
+        for piece in &self.pieces {
+            file.write_all(piece)?;
+        }
+        file.flush()
+    }
+}
+
 /// The record that makes `document` from nothing.
-pub(crate) fn whole(document: &Document) -> Vec<u8> {
+pub(crate) fn whole(document: &Document) -> Record {
     let mut pieces = vec![document.opening()];
     pieces.extend(child_pieces(document, document.root().children()));
     pieces.push(document.closing());
-    encode(0, 0, &pieces)
+    Record::new(0, 0, pieces)
 }
 
 fn child_pieces(document: &Document, children: &[Node]) -> Vec<Vec<u8>> {
@@ -26,7 +53,7 @@ fn child_pieces(document: &Document, children: &[Node]) -> Vec<Vec<u8>> {
 }
 
 /// The record that turns `old` into `new`.
-pub(crate) fn difference(old: &Document, new: &Document) -> Vec<u8> {
+pub(crate) fn difference(old: &Document, new: &Document) -> Record {
     let shared = |pair: &(&Node, &Node)| match pair {
         (Node::Block(old), Node::Block(new)) => Arc::ptr_eq(old, new),
         (Node::Line(old), Node::Line(new)) => old == new,
@@ -35,16 +62,7 @@ pub(crate) fn difference(old: &Document, new: &Document) -> Vec<u8> {
     let (before, after) = (old.root().children(), new.root().children());
     let start = before.iter().zip(after).take_while(shared).count();
     let end = before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(shared).count();
-    encode(1 + start, before.len() - start - end, &child_pieces(new, &after[start..after.len() - end]))
-}
-
-fn encode(start: usize, removed: usize, pieces: &[Vec<u8>]) -> Vec<u8> {
-    let numbers = [start, removed].into_iter().chain(pieces.iter().map(Vec::len));
-    let mut record = (numbers.map(|number| number.to_string()).collect::<Vec<_>>().join(" ") + "\n").into_bytes();
-    for piece in pieces {
-        record.extend_from_slice(piece);
-    }
-    record
+    Record::new(1 + start, before.len() - start - end, child_pieces(new, &after[start..after.len() - end]))
 }
 
 /// The bytes of the project that the records make.

@@ -6,6 +6,8 @@ use midly::{Arena, Format, Header, MetaMessage, Smf, Timing, TrackEvent, TrackEv
 
 use super::{DEFAULT_TICKS_PER_QUARTER, Event, body, merge, source_length};
 
+/// The most events in a file that is read. A symphony has a twentieth of them.
+const MAX_EVENTS: usize = 2_000_000;
 const TRACK_NAME: u8 = 0x03;
 const TEMPO: u8 = 0x51;
 const TIME_SIGNATURE: u8 = 0x58;
@@ -22,6 +24,9 @@ pub enum MidiFileError {
     /// The format can't say it.
     #[error("can't hold these events: it has room for 65,535 tracks and for gaps of 279,000 beats")]
     TooLarge,
+    /// It would take too much memory.
+    #[error("takes the import past the limit of {MAX_EVENTS} MIDI events. Import fewer files, or split this one")]
+    TooManyEvents,
 }
 
 /// The tracks of a `.mid` file, at [`DEFAULT_TICKS_PER_QUARTER`]. Each ends with [`Event::end_of_source`].
@@ -68,10 +73,18 @@ impl Event {
 impl MidiFile {
     /// Reads a file. Of its meta events, text and tempo are kept.
     pub fn parse(bytes: &[u8]) -> Result<Self, MidiFileError> {
+        Self::parse_after(0, bytes)
+    }
+
+    /// Reads one of several files, which share the limit on events with the `earlier_events` of the others.
+    pub fn parse_after(earlier_events: usize, bytes: &[u8]) -> Result<Self, MidiFileError> {
         let smf = Smf::parse(bytes).map_err(|error| MidiFileError::Malformed(error.kind().message().into()))?;
         let Timing::Metrical(resolution) = smf.header.timing else { return Err(MidiFileError::Timecode) };
         if resolution == 0 {
             return Err(MidiFileError::Malformed("a resolution of 0 ticks".into()));
+        }
+        if earlier_events + smf.tracks.iter().map(Vec::len).sum::<usize>() > MAX_EVENTS {
+            return Err(MidiFileError::TooManyEvents);
         }
         let scale = DEFAULT_TICKS_PER_QUARTER as f64 / f64::from(resolution.as_int());
         let read_track = |track: &Vec<TrackEvent<'_>>| {

@@ -1,0 +1,101 @@
+//! The limits of decks and their edits.
+
+use std::io::{Cursor, Write};
+
+use saaga_tests::Sandbox;
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::{Trial, many, sparse};
+use crate::deck_jobs::entries;
+use crate::fixtures::song_and_deck;
+
+const MAIN_PART: &str = "ppt/presentation.xml";
+
+fn on_slide(mut arguments: Value) -> Value {
+    (arguments["pptx_path"], arguments["slide_number"]) = ("deck.pptx".into(), 1.into());
+    arguments
+}
+
+/// The sandbox's deck with these parts added or replaced.
+fn deck_with(sandbox: &Sandbox, parts: Vec<(String, Vec<u8>)>) -> Vec<u8> {
+    let mut kept = entries(&sandbox.read("deck.pptx"));
+    kept.retain(|(name, _)| !name.contains(".xlsx/") && parts.iter().all(|(new, _)| new != name));
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in kept.into_iter().chain(parts) {
+        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        zip.write_all(&bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Has the zip's directory say that each part whose name ends so unpacks to `size` bytes.
+fn claiming(mut zip: Vec<u8>, name_end: &str, size: u32) -> Vec<u8> {
+    let headers: Vec<_> = (0..zip.len()).filter(|at| zip[*at..].starts_with(b"PK\x01\x02")).collect();
+    for at in headers {
+        let name_length = usize::from(u16::from_le_bytes([zip[at + 28], zip[at + 29]]));
+        if zip[at + 46..][..name_length].ends_with(name_end.as_bytes()) {
+            zip[at + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        }
+    }
+    zip
+}
+
+#[test]
+fn files() {
+    let sandbox = song_and_deck();
+    let mut trial = Trial::new(&sandbox, &[]);
+    sparse(&sandbox, "huge.pptx", b"", (1 << 30) + 1);
+    trial.refuses("read_outline", json!({"pptx_path": "huge.pptx"}), "1073741824");
+    sparse(&sandbox, "huge.png", b"", (1 << 30) + 1);
+    trial.refuses("add_image", on_slide(json!({"image_path": "huge.png"})), "1073741824");
+
+    let with_main = |xml: String| deck_with(&sandbox, vec![(MAIN_PART.into(), xml.into())]);
+    let with_empty = |count| deck_with(&sandbox, (0..count).map(|n| (format!("{n}.bin"), Vec::new())).collect());
+    let attributes: String = (0..257).map(|number| format!(" a{number}=\"\"")).collect();
+    let cases = [
+        (claiming(with_empty(3), ".bin", 2 << 30), "4 GiB"),
+        (claiming(with_empty(0), ".xml", 60 << 20), "512 MiB"),
+        (claiming(with_empty(0), MAIN_PART, 65 << 20), "64 MiB"),
+        (with_empty(100_001), "100000"),
+        (with_main("<a>".repeat(201)), "200 levels"),
+        (with_main(format!("<a>{}</a>", "<b/>".repeat(2_000_001))), "2000000 nodes"),
+        (with_main(format!("<a{attributes}/>")), "256 attributes"),
+    ];
+    for (deck, limit) in cases {
+        sandbox.write("past.pptx", deck);
+        trial.refuses("read_outline", json!({"pptx_path": "past.pptx"}), limit);
+    }
+}
+
+#[test]
+fn edits() {
+    let sandbox = song_and_deck();
+    let mut trial = Trial::new(&sandbox, &[]);
+    let chart = |series: usize, points: usize| {
+        let series = many(series, json!({"name": "s", "values": many(points, json!(1))}));
+        on_slide(json!({"categories": many(points, json!("c")), "series": series}))
+    };
+    let replace = |pattern: String, replacement: String| json!({"pptx_path": "deck.pptx", "target": "everywhere", "pattern": pattern, "replacement": replacement});
+    trial.saaga.ok("update_notes", on_slide(json!({"notes_text": "§".repeat(700), "in_place": true})));
+    let cases = [
+        ("create_presentation", json!({"output_path": "out.pptx", "slides": many(10_001, json!({}))}), "10000"),
+        ("edit_shapes", on_slide(json!({"edits": many(2001, json!({"add": "oval"}))})), "2000"),
+        ("set_table", on_slide(json!({"rows": many(1001, json!(["a"]))})), "1000"),
+        ("set_table", on_slide(json!({"rows": [many(76, json!("a"))]})), "75"),
+        ("set_chart", chart(256, 1), "255"),
+        ("set_chart", chart(1, 32_001), "32000"),
+        ("set_chart", chart(101, 1000), "100000"),
+        ("replace_text", replace("a".repeat(10_001), String::new()), "10000"),
+        ("replace_text", replace("a".into(), "b".repeat(100_001)), "100000"),
+        ("replace_text", replace("§".into(), "b".repeat(100_000)), "64 MiB"),
+    ];
+    for (tool, arguments, limit) in cases {
+        trial.refuses(tool, arguments, limit);
+    }
+    for (count, is_sheet, limit) in [(21, false, "1 to 20"), (61, true, "1 to 60")] {
+        let slides = json!({"pptx_path": "deck.pptx", "slide_numbers": vec![1; count], "contact_sheet": is_sheet});
+        assert!(trial.saaga.err("render_slides", slides).to_string().contains(limit));
+    }
+}
