@@ -50,7 +50,7 @@ struct Offset {
 
 /// An envelope, with the parameter that it moves if it is a plug-in's.
 struct Target<'r> {
-    envelope: Envelope<'r>,
+    envelope: Envelope,
     parameter: Option<(Controls<'r>, FxParameter<'r>)>,
 }
 
@@ -131,8 +131,8 @@ fn splice(curve: &mut envelope::Envelope, mut points: Vec<Point>) {
     points.dedup_by(|next, kept| ((next.time, next.value) == (kept.time, kept.value)).then(|| *kept = *next).is_some());
     let (start, end) =
         points.first().zip(points.last()).map(|(first, last)| (first.time, last.time)).unwrap_or_default();
-    let replaced =
-        curve.points.partition_point(|own| own.time < start)..curve.points.partition_point(|own| own.time <= end);
+    let replaced = curve.points.partition_point(|point| point.time < start)
+        ..curve.points.partition_point(|point| point.time <= end);
     curve.points.splice(replaced, points);
 }
 
@@ -160,8 +160,10 @@ fn shift(curve: &mut envelope::Envelope, offset: &Offset, ramp: f64) {
     };
     let scaled =
         |point: Point| Point { value: point.value * (1.0 + (offset.db.gain() - 1.0) * share(point.time)), ..point };
-    let between =
-        |low: f64, high: f64| curve.points.iter().copied().filter(move |point| point.time > low && point.time < high);
+    let between = |low: f64, high: f64| {
+        let later = &curve.points[curve.points.partition_point(|point| point.time <= low)..];
+        later.iter().copied().take_while(move |point| point.time < high)
+    };
     let straight = |point: Point| Point { shape: Shape::Linear, ..point };
     let mut points = Vec::from_iter((start > 0.0).then(|| straight(anchor(curve, from, true))));
     points.extend(between(from, start).chain([anchor(curve, start, false)]).chain(between(start, end)).map(scaled));
@@ -220,6 +222,7 @@ async fn write_envelope(
         return Err(ToolError::invalid(format!("The offset takes {} past its top. Give fewer dB.", envelope.name)));
     }
     envelope.curve.active = true;
-    let written = envelope.write().await?;
-    track.answer(json!({ "envelope": written.name, "point_count": written.curve.points.len() })).await
+    let reply = json!({ "envelope": envelope.name, "point_count": envelope.curve.points.len() });
+    envelope.keep(reaper);
+    track.answer(reply).await
 }

@@ -22,46 +22,58 @@ struct EnvelopePlace {
 }
 
 impl EnvelopePlace {
-    async fn find<'r>(&self, reaper: &'r Reaper) -> Result<Envelope<'r>> {
-        reaper.track(self.track_index).await?.envelope(&self.envelope_name).await
+    /// Answers with what `read` says of the envelope.
+    async fn read(&self, reaper: &Reaper, read: impl FnOnce(&Envelope) -> Result<Value>) -> Result<Value> {
+        let track = reaper.track(self.track_index).await?;
+        track.answer(track.read_envelope(&self.envelope_name, read).await?).await
+    }
+
+    /// Answers with what `edit` says of the envelope.
+    async fn edit(&self, reaper: &Reaper, edit: impl FnOnce(&mut Envelope) -> Result<Value>) -> Result<Value> {
+        let track = reaper.track(self.track_index).await?;
+        track.answer(track.edit_envelope(&self.envelope_name, edit).await?).await
     }
 }
 
-pub(crate) async fn answer(envelope: &Envelope<'_>, fields: Value) -> Result<Value> {
-    let facts = json!({ "envelope_name": envelope.name, "active": envelope.curve.active, "count": envelope.curve.points.len() });
-    envelope.track.answer(merged(facts, fields)).await
+fn facts(envelope: &Envelope) -> Value {
+    json!({ "envelope_name": envelope.name, "active": envelope.curve.active, "count": envelope.curve.points.len() })
 }
 
-fn point_at(envelope: &Envelope<'_>, index: usize) -> Result<Point> {
+fn point_at(envelope: &Envelope, index: usize) -> Result<Point> {
     let points = &envelope.curve.points;
     points.get(index).copied().ok_or_else(|| out_of_range("point", index as i64, "the envelope", points.len() as i64))
 }
 
-async fn describe(envelope: &Envelope<'_>, index: usize) -> Result<Value> {
+fn describe(envelope: &Envelope, index: usize) -> Result<Value> {
     let Point { time, value, shape, tension, selected } = point_at(envelope, index)?;
-    let point = json!({ "point_index": index, "time": time, "value": value, "shape": shape.code() });
-    answer(envelope, merged(point, json!({ "tension": tension, "selected": selected }))).await
+    let point = json!({
+        "point_index": index, "time": time, "value": value, "shape": shape.code(), "tension": tension, "selected": selected,
+    });
+    Ok(merged(facts(envelope), point))
 }
 
-/// Puts a point after those that are no later, and answers with it read back.
-async fn place(mut envelope: Envelope<'_>, point: Point) -> Result<Value> {
+/// Puts a point after those that are no later, and describes it as it is stored.
+fn place(envelope: &mut Envelope, point: Point) -> Result<Value> {
+    let point = Point { value: envelope.check(point.value)?, ..point }.as_stored();
     let index = envelope.curve.points.partition_point(|other| other.time <= point.time);
-    envelope.curve.points.insert(index, Point { value: envelope.check(point.value)?, ..point });
-    describe(&envelope.write().await?, index).await
+    envelope.curve.points.insert(index, point);
+    describe(envelope, index)
 }
 
 /// Look up a track's envelope: whether it is active, and how many points it has. It creates nothing.
 #[tool(read, category = AUTOMATION)]
 async fn get_track_envelope_by_name(reaper: &Reaper, #[flatten] envelope: EnvelopePlace) -> Result<Value> {
-    let envelope = envelope.find(reaper).await?;
-    let (min, max) = envelope.range().into_inner();
-    answer(&envelope, json!({ "min": min, "max": max })).await
+    let with_range = |envelope: &Envelope| {
+        let (min, max) = envelope.range().into_inner();
+        Ok(merged(facts(envelope), json!({ "min": min, "max": max })))
+    };
+    envelope.read(reaper, with_range).await
 }
 
 /// Count an envelope's points.
 #[tool(read, category = AUTOMATION)]
 async fn count_envelope_points(reaper: &Reaper, #[flatten] envelope: EnvelopePlace) -> Result<Value> {
-    answer(&envelope.find(reaper).await?, json!({})).await
+    envelope.read(reaper, |envelope| Ok(facts(envelope))).await
 }
 
 /// Add a point to an envelope. A missing Volume, Pan or Mute envelope is made, with a neutral point at 0 s, and the
@@ -81,12 +93,15 @@ async fn insert_envelope_point(
     #[default(false)]
     selected: bool,
 ) -> Result<Value> {
-    let mut envelope = reaper.track(envelope.track_index).await?.envelope_or_new(&envelope.envelope_name).await?;
+    let track = reaper.track(envelope.track_index).await?;
+    let mut envelope = track.envelope_or_new(&envelope.envelope_name).await?;
     if envelope.is_new && time.get() == 0.0 {
         envelope.curve.points.clear();
     }
     let shape = Shape::from_code(shape.get()).unwrap_or_default();
-    place(envelope, Point { time: time.get(), value, shape, tension: 0.0, selected }).await
+    let placed = place(&mut envelope, Point { time: time.get(), value, shape, tension: 0.0, selected })?;
+    envelope.keep(reaper);
+    track.answer(placed).await
 }
 
 /// Get an envelope point's time, value and shape. Volume is a linear gain, and a pan of -1 is left.
@@ -97,7 +112,7 @@ async fn get_envelope_point(
     /// Point, counted from 0 in order of time.
     point_index: Index,
 ) -> Result<Value> {
-    describe(&envelope.find(reaper).await?, point_index.get() as usize).await
+    envelope.read(reaper, |envelope| describe(envelope, point_index.get() as usize)).await
 }
 
 /// Change an envelope point's value, and perhaps its time. The reply gives its index afterwards.
@@ -112,14 +127,17 @@ async fn set_envelope_point_value(
     /// Its new time in seconds. Left out, it stays.
     time: Option<Seconds>,
 ) -> Result<Value> {
-    let (mut envelope, index) = (envelope.find(reaper).await?, point_index.get() as usize);
-    let point = Point { value: envelope.check(value)?, ..point_at(&envelope, index)? };
-    envelope.curve.points.remove(index);
-    if let Some(time) = time {
-        return place(envelope, Point { time: time.get(), ..point }).await;
-    }
-    envelope.curve.points.insert(index, point);
-    describe(&envelope.write().await?, index).await
+    let index = point_index.get() as usize;
+    let change = |envelope: &mut Envelope| {
+        let point = Point { value: envelope.check(value)?, ..point_at(envelope, index)? };
+        if let Some(time) = time {
+            envelope.curve.points.remove(index);
+            return place(envelope, Point { time: time.get(), ..point });
+        }
+        envelope.curve.points[index] = point.as_stored();
+        describe(envelope, index)
+    };
+    envelope.edit(reaper, change).await
 }
 
 /// Delete an envelope point. Later ones move up by one.
@@ -130,8 +148,11 @@ async fn delete_envelope_point(
     /// Point, counted from 0 in order of time.
     point_index: Index,
 ) -> Result<Value> {
-    let (mut envelope, index) = (envelope.find(reaper).await?, point_index.get() as usize);
-    point_at(&envelope, index)?;
-    envelope.curve.points.remove(index);
-    answer(&envelope.write().await?, json!({})).await
+    let index = point_index.get() as usize;
+    let delete = |envelope: &mut Envelope| {
+        point_at(envelope, index)?;
+        envelope.curve.points.remove(index);
+        Ok(facts(envelope))
+    };
+    envelope.edit(reaper, delete).await
 }

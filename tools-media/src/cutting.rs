@@ -2,7 +2,8 @@
 
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_api::{Item, Reaper, Seconds, tidy};
+use reaper_api::{Item, Project, Reaper, Seconds, tidy};
+use reaper_rpp::ripple::{Cut, Cuts};
 use saaga_core::{Result, ToolError, ranged, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,42 +27,59 @@ struct Range {
     end: Seconds,
 }
 
-/// Ranges in order and apart, each with the time at which its two sides meet afterwards.
-struct Cuts {
-    ranges: Vec<(f64, f64)>,
-    seams: Vec<f64>,
+fn checked(ranges: Vec<(f64, f64)>) -> Result<Cuts> {
+    if ranges.len() > MAX_RANGES {
+        return Err(ToolError::limit(format!(
+            "One call cuts {MAX_RANGES} ranges, and these are {}. Cut the later ones first.",
+            ranges.len()
+        )));
+    }
+    if let Some(index) = ranges.iter().position(|(start, end)| end <= start) {
+        return Err(ToolError::invalid(format!("`ranges[{index}]` must end after it starts.")));
+    }
+    Ok(Cuts::new(ranges.into_iter().map(|(start, end)| Cut { start, end }).collect()))
 }
 
-impl Cuts {
-    fn new(mut ranges: Vec<(f64, f64)>) -> Result<Self> {
-        if ranges.len() > MAX_RANGES {
-            return Err(ToolError::limit(format!(
-                "One call cuts {MAX_RANGES} ranges, and these are {}. Cut the later ones first.",
-                ranges.len()
-            )));
+/// The cut whose two sides meet at `time`.
+fn cut_at_seam(cuts: &Cuts, time: f64) -> Option<Cut> {
+    let index = cuts.seams().partition_point(|seam| *seam < time - SAME_TIME);
+    cuts.all().get(index).copied().filter(|_| cuts.seams()[index] < time + SAME_TIME)
+}
+
+/// An item with its start and end.
+struct Span<'r> {
+    item: Item<'r>,
+    start: f64,
+    end: f64,
+}
+
+async fn spans_by_track(project: Project<'_>) -> Result<Vec<Vec<Span<'_>>>> {
+    let span = |item| async move { Item::span(item).await.map(|(start, end)| Span { item, start, end }) };
+    let tracks = project.items_by_track().await?;
+    try_join_all(tracks.into_iter().map(|(_, items)| try_join_all(items.into_iter().map(span)))).await
+}
+
+/// Where a track has items.
+struct Coverage {
+    starts: Vec<f64>,
+    /// For each start, the latest end of an item that starts no later.
+    reaches: Vec<f64>,
+}
+
+impl Coverage {
+    fn of(mut spans: Vec<Span<'_>>) -> Self {
+        spans.sort_by(|left, right| left.start.total_cmp(&right.start));
+        let mut reaches: Vec<f64> = Vec::new();
+        for span in &spans {
+            reaches.push(reaches.last().map_or(span.end, |reach| reach.max(span.end)));
         }
-        if let Some(index) = ranges.iter().position(|(start, end)| end <= start) {
-            return Err(ToolError::invalid(format!("`ranges[{index}]` must end after it starts.")));
-        }
-        ranges.sort_by(|left, right| left.0.total_cmp(&right.0));
-        ranges.dedup_by(|next, kept| (next.0 <= kept.1).then(|| kept.1 = kept.1.max(next.1)).is_some());
-        let seams =
-            ranges.iter().scan(0.0, |gone, (start, end)| Some(start - std::mem::replace(gone, *gone + end - start)));
-        Ok(Self { seams: seams.collect(), ranges })
+        Self { starts: spans.iter().map(|span| span.start).collect(), reaches }
     }
 
-    fn moved(&self, time: f64) -> f64 {
-        let Some(last) = self.ranges.partition_point(|(start, _)| *start <= time).checked_sub(1) else { return time };
-        self.seams[last] + (time - self.ranges[last].1).max(0.0)
-    }
-
-    /// Whether a seam lies at `time`, where `edge` of its range went through one of `spans`.
-    fn has_split(&self, time: f64, edge: fn(&(f64, f64)) -> f64, spans: &[(f64, f64)]) -> bool {
-        let index = self.seams.partition_point(|seam| *seam < time - SAME_TIME);
-        let Some(cut) = self.ranges.get(index).filter(|_| self.seams[index] < time + SAME_TIME).map(edge) else {
-            return false;
-        };
-        spans.iter().any(|(start, end)| *start < cut - SAME_TIME && *end > cut + SAME_TIME)
+    /// Whether `time` lies inside an item, and not on its edge.
+    fn splits_item(&self, time: f64) -> bool {
+        let begun = self.starts.partition_point(|start| *start < time - SAME_TIME);
+        self.reaches[..begun].last().is_some_and(|reach| *reach > time + SAME_TIME)
     }
 }
 
@@ -83,29 +101,25 @@ async fn cut_time_ranges(
         (None, Some(pauses)) => pauses.find(reaper, None).await?,
         _ => return Err(ToolError::invalid("Give at least one range in `ranges`, or else `pauses`.")),
     };
-    let (cuts, project) = (Cuts::new(ranges)?, reaper.project());
-    let spans_by_track = async || {
-        let tracks = project.items_by_track().await?;
-        let spans = try_join_all(
-            tracks.iter().map(|(_, items)| try_join_all(items.iter().map(|item| item.span()))).collect::<Vec<_>>(),
-        )
-        .await?;
-        Ok::<_, ToolError>((tracks, spans))
-    };
-    let ((_, before), selection, (length, _)) = try_join!(spans_by_track(), reaper.time_range(false), project.ends())?;
-    if cuts.ranges.first().is_some_and(|(start, _)| *start >= length) {
+    let (cuts, project) = (checked(ranges)?, reaper.project());
+    let (before, selection, (length, _)) =
+        try_join!(spans_by_track(project), reaper.time_range(false), project.ends())?;
+    if cuts.all().first().is_some_and(|cut| cut.start >= length) {
         return Err(ToolError::invalid(format!("The project ends at {} s, before the first range.", tidy(length))));
     }
-    reaper.cut_ranges(&cuts.ranges, (cuts.moved(selection.0), cuts.moved(selection.1))).await?;
-    let (tracks, after) = spans_by_track().await?;
+    reaper.cut_ranges(&cuts, (cuts.moved(selection.0), cuts.moved(selection.1))).await?;
     let mut fades = Vec::new();
-    for (((_, items), spans), old) in tracks.iter().zip(after).zip(&before) {
-        for (item, (start, end)) in items.iter().zip(spans) {
+    for (spans, old) in spans_by_track(project).await?.into_iter().zip(before.into_iter().map(Coverage::of)) {
+        for Span { item, start, end } in spans {
             let fade = (fade_ms.get() / 1000.0).min((end - start) / 2.0);
-            fades.extend(cuts.has_split(start, |range| range.1, old).then(|| item.set(Item::FADE_IN, fade)));
-            fades.extend(cuts.has_split(end, |range| range.0, old).then(|| item.set(Item::FADE_OUT, fade)));
+            if cut_at_seam(&cuts, start).is_some_and(|cut| old.splits_item(cut.end)) {
+                fades.push(item.set(Item::FADE_IN, fade));
+            }
+            if cut_at_seam(&cuts, end).is_some_and(|cut| old.splits_item(cut.start)) {
+                fades.push(item.set(Item::FADE_OUT, fade));
+            }
         }
     }
     let (_, (now, _)) = try_join!(try_join_all(fades), project.ends())?;
-    Ok(json!({ "cuts": cuts.ranges.len(), "removed_seconds": tidy(length - cuts.moved(length)), "length": tidy(now) }))
+    Ok(json!({ "cuts": cuts.all().len(), "removed_seconds": tidy(length - cuts.moved(length)), "length": tidy(now) }))
 }

@@ -93,7 +93,7 @@ async fn place<'r>(
     let end = tempo.seconds_at(tempo.quarters_at(position) + beat(midi::source_length(&events)).ceil().max(1.0));
     let item = track.add_midi_item(position, end).await?;
     let take = item.playing_take().await?;
-    let mut midi = take.midi_under(tempo.clone()).await?;
+    let midi = take.midi_frame().await?;
     events.pop();
     events.iter_mut().for_each(|event| event.tick = midi.tick_at_beat(beat(event.tick)));
     midi.add(events).await?;

@@ -206,13 +206,15 @@ async fn update_items(
         }
     }
 
-    let (directory, tempo) = try_join!(reaper.project().directory(), reaper.project().tempo_map())?;
-    let (directory, tempo) = (&directory, &tempo);
-    let changes = updates.iter().zip(items.iter().copied()).map(|(update, item)| async move {
+    let targets: Vec<_> = updates.iter().filter_map(|update| update.changes.track.as_ref()).collect();
+    let mut targets = if targets.is_empty() { Vec::new() } else { reaper.find_tracks(targets).await? }.into_iter();
+    let targets: Vec<_> =
+        updates.iter().map(|update| update.changes.track.as_ref().and_then(|_| targets.next())).collect();
+    let tempo = &reaper.project().tempo_map().await?;
+    let changes = updates.iter().zip(items.iter().copied()).zip(targets).map(|((update, item), track)| async move {
         if update.delete {
             return item.delete().await.map(|()| Vec::new());
         }
-        let track = update.changes.track.as_ref().map(|track| directory.find(track)).transpose()?;
         update.changes.apply(reaper, item, track, tempo).await.map_err(|error| error.about(item.title()))
     });
     let copies = try_join_all(changes.collect::<Vec<_>>()).await?.concat();

@@ -1,18 +1,12 @@
 //! All the events of a take.
 
 use reaper_api::{Index, Reaper, merged, tidy};
-use reaper_rpp::midi::{self, Event};
+use reaper_rpp::midi::{self, Counts, Event};
 use saaga_core::{Page, Result, tool};
 use serde_json::{Value, json};
 
-/// REAPER keeps the tension of a curved controller in a meta event, which it does not count as text.
-const CURVE_DATA: &[u8] = b"\xFF\x0FCCBZ ";
-
-pub(crate) fn counts(events: &[Event]) -> Value {
-    let count = |is_it: fn(&Event) -> bool| midi::body(events).iter().filter(|event| is_it(event)).count();
-    let is_text =
-        |event: &Event| matches!(event.message[..], [0xF0 | 0xFF, ..]) && !event.message.starts_with(CURVE_DATA);
-    json!({ "notes": count(Event::is_note_on), "ccs": count(Event::is_controller), "text_events": count(is_text) })
+pub(crate) fn counts(counts: Counts) -> Value {
+    json!({ "notes": counts.notes, "ccs": counts.controllers, "text_events": counts.texts })
 }
 
 fn decoded(event: &Event) -> Value {
@@ -55,7 +49,7 @@ async fn midi_count_events(
     take_index: Index,
 ) -> Result<Value> {
     let midi = reaper.take(item_index, take_index).await?.midi().await?;
-    midi.take.answer(counts(&midi.events)).await
+    midi.take.answer(counts(Counts::of(&midi.events))).await
 }
 
 /// List every event of a MIDI take, decoded, with its tick and project time. get_midi_notes is shorter for notes.
@@ -95,7 +89,7 @@ async fn midi_select_all(
     let count = midi::body(&midi.events).len();
     midi.events.iter_mut().take(count).for_each(|event| event.selected = true);
     midi.write().await?;
-    midi.take.answer(counts(&midi.events)).await
+    midi.take.answer(counts(Counts::of(&midi.events))).await
 }
 
 /// Put a MIDI take's events in order of time. The other tools leave them so.

@@ -1,6 +1,6 @@
 //! One note or controller at a time, in project seconds.
 
-use reaper_api::{Index, Length, MidiByte, MidiChannel, MidiTake, Reaper, Seconds, Velocity, merged, tidy};
+use reaper_api::{Index, Length, MidiByte, MidiChannel, MidiFrame, Reaper, Seconds, Velocity, merged, tidy};
 use reaper_rpp::midi::{Event, Note};
 use saaga_core::{Result, ToolError, tool};
 use schemars::JsonSchema;
@@ -25,7 +25,7 @@ struct TimedNote {
     duration: Length,
 }
 
-fn tick_in_item(midi: &MidiTake<'_>, time: Seconds) -> Result<i64> {
+fn tick_in_item(midi: &MidiFrame<'_>, time: Seconds) -> Result<i64> {
     Some(midi.tick_at_time(time.get())).filter(|tick| *tick >= midi.window.start.max(0)).ok_or_else(|| {
         let (time, start) = (time.get(), tidy(midi.time_at_tick(midi.window.start.max(0))));
         ToolError::invalid(format!(
@@ -34,9 +34,9 @@ fn tick_in_item(midi: &MidiTake<'_>, time: Seconds) -> Result<i64> {
     })
 }
 
-async fn insert(mut midi: MidiTake<'_>, events: Vec<Event>, tick: i64) -> Result<Value> {
-    midi.add(events).await?;
-    let mut reply = merged(json!({ "time": tidy(midi.time_at_tick(tick)) }), counts(&midi.events));
+async fn insert(midi: MidiFrame<'_>, events: Vec<Event>, tick: i64) -> Result<Value> {
+    let now = midi.add(events).await?;
+    let mut reply = merged(json!({ "time": tidy(midi.time_at_tick(tick)) }), counts(now));
     if tick >= midi.window.end {
         reply["warning"] = "It lies past the item's end, and is not heard until the item is longer.".into();
     }
@@ -58,7 +58,7 @@ async fn insert_midi_note(
     #[default(false)]
     muted: bool,
 ) -> Result<Value> {
-    let midi = reaper.take(note.item_index, note.take_index).await?.midi().await?;
+    let midi = reaper.take(note.item_index, note.take_index).await?.midi_frame().await?;
     let start = tick_in_item(&midi, note.start_time)?;
     let end = midi.tick_at_time(note.start_time.get() + note.duration.get()).max(start + 1);
     let (channel, pitch, velocity) = (channel.get(), note.pitch.get(), note.velocity.get());
@@ -106,7 +106,7 @@ async fn insert_midi_cc(
     #[default(false)]
     muted: bool,
 ) -> Result<Value> {
-    let midi = reaper.take(item_index, take_index).await?.midi().await?;
+    let midi = reaper.take(item_index, take_index).await?.midi_frame().await?;
     let tick = tick_in_item(&midi, time)?;
     let event = Event { selected, muted, ..Event::new(tick, [0xB0 | channel.get(), cc_number.get(), value.get()]) };
     insert(midi, vec![event], tick).await

@@ -1,6 +1,6 @@
 //! Many notes at once, in beats from the item's start.
 
-use reaper_api::{Beats, Item, ItemRef, MidiByte, MidiChannel, MidiTake, Pitch, Reaper, Velocity, tidy};
+use reaper_api::{Beats, Item, ItemRef, MidiByte, MidiChannel, MidiFrame, Pitch, Reaper, Velocity, tidy};
 use reaper_rpp::midi::{self, Event, Note};
 use saaga_core::{Page, Result, ToolError, ranged, tool};
 use schemars::JsonSchema;
@@ -55,7 +55,7 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    pub(crate) fn takes(&self, note: &Note, midi: &MidiTake<'_>) -> bool {
+    pub(crate) fn takes(&self, note: &Note, midi: &MidiFrame<'_>) -> bool {
         self.from_beats.is_none_or(|from| note.start >= midi.tick_at_beat(from.get()))
             && self.to_beats.is_none_or(|to| note.start < midi.tick_at_beat(to.get()))
             && self.min_pitch.is_none_or(|min| note.pitch >= min.0)
@@ -63,7 +63,7 @@ impl Choice {
     }
 }
 
-pub(crate) fn note(midi: &MidiTake<'_>, (start, end): (f64, f64), pitch: u8, velocity: u8, channel: u8) -> Note {
+pub(crate) fn note(midi: &MidiFrame<'_>, (start, end): (f64, f64), pitch: u8, velocity: u8, channel: u8) -> Note {
     let start = midi.tick_at_beat(start);
     Note { start, end: midi.tick_at_beat(end).max(start + 1), channel, pitch, velocity, selected: false, muted: false }
 }
@@ -81,7 +81,7 @@ async fn add_midi_notes(
 ) -> Result<Value> {
     let (notes, controllers) = (notes.unwrap_or_default(), controllers.unwrap_or_default());
     let item = reaper.find_item(&item).await?;
-    let mut midi = item.playing_take().await?.midi().await?;
+    let midi = item.playing_take().await?.midi_frame().await?;
     let channel = |channel: Option<MidiChannel>| channel.map_or(0, MidiChannel::get);
     let note_events = notes.iter().flat_map(|new| {
         let span = (new.start_beats.get(), new.start_beats.get() + new.length_beats.get());
@@ -97,12 +97,12 @@ async fn add_midi_notes(
     let events: Vec<_> = note_events.chain(changes).collect();
     let last = events.iter().map(|event| event.tick).max();
     let last = last.ok_or_else(|| ToolError::invalid("Give at least one entry in `notes` or `controllers`."))?;
-    midi.add(events).await?;
+    let counts = midi.add(events).await?;
     if last > midi.window.end {
         item.set(Item::LENGTH, midi.time_at_tick(last) - midi.time_at_tick(midi.window.start)).await?;
     }
     item.answer(json!({
-        "added_notes": notes.len(), "added_controllers": controllers.len(), "note_count": midi::notes(&midi.events).len(),
+        "added_notes": notes.len(), "added_controllers": controllers.len(), "note_count": counts.notes,
         "length_beats": tidy(midi.beat_at_tick(last.max(midi.window.end))),
     }))
     .await

@@ -207,7 +207,7 @@ async fn add_midi_pattern(
 
     let item = track.add_midi_item(tempo.seconds_at(first), tempo.seconds_at(last)).await?;
     let take = item.playing_take().await?;
-    let mut midi = take.midi_under(tempo).await?;
+    let midi = take.midi_frame().await?;
     let events =
         notes.iter().flat_map(|(span, pitch, velocity)| note(&midi, *span, *pitch, *velocity, channel.get()).events());
     midi.add(events.collect()).await?;

@@ -2,6 +2,7 @@
 
 use reaper_api::{Bpm, Index, Reaper, Seconds, TempoChange, TempoMarker, tidy, time_signature};
 use reaper_rpp::tempo::TempoPoint;
+use reaper_rpp::tempo_edit::TempoDraft;
 use saaga_core::{Result, tool};
 use serde_json::{Value, json};
 
@@ -19,13 +20,19 @@ async fn change(
     governs: fn(&TempoPoint) -> bool,
     change: TempoChange,
 ) -> Result<Value> {
-    let (map, cursor) = futures::try_join!(reaper.project().tempo_map(), reaper.cursor())?;
-    let in_force = map.points().iter().rfind(|point| point.time <= cursor && governs(point));
-    let time = position.map(Seconds::get).or(in_force.map(|point| point.time)).unwrap_or_default();
-    let (edit, done) = reaper.project().change_tempo(&map, time, change);
-    done.await?;
-    // The end of a ramp keeps its beat, and so may have moved.
-    meter_at(reaper, edit.preview(&map).seconds_at(map.quarters_at(time)) + 1e-10).await
+    let time = match position {
+        Some(position) => position.get(),
+        None => {
+            let cursor = reaper.cursor().await?;
+            let in_force = |draft: &mut TempoDraft| {
+                let points = draft.through_time(cursor).points();
+                let begun = &points[..points.partition_point(|point| point.time <= cursor)];
+                begun.iter().rfind(|point| governs(point)).map_or(0.0, |point| point.time)
+            };
+            reaper.project().ask_tempo(in_force).await?
+        }
+    };
+    meter_at(reaper, reaper.project().change_tempo(time, change).await? + 1e-10).await
 }
 
 /// Get the tempo in BPM at the edit cursor.

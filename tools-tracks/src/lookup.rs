@@ -43,7 +43,7 @@ async fn get_track_from_guid(
     /// The GUID, with or without its braces.
     guid: String,
 ) -> Result<TrackLabel> {
-    let found = reaper.project().directory().await?.by_guid(&guid);
+    let found = reaper.directory().await?.by_guid(&guid);
     let missing = || ToolError::not_found(format!("No track has the GUID {guid:.60}. list_tracks gives them all."));
     found.ok_or_else(missing)?.label().await
 }

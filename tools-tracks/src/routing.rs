@@ -17,8 +17,8 @@ ranged! {
 /// Channels 3 and 4, counted from 0.
 const SIDE_CHAIN_CHANNEL: i64 = 2;
 
-async fn new_send<'r>(reaper: &'r Reaper, source: Track<'r>, destination: Track<'r>) -> Result<Route<'r>> {
-    if source.index() != destination.index() && reaper.project().outline().await?.feeds(destination, source).await? {
+async fn new_send<'r>(source: Track<'r>, destination: Track<'r>) -> Result<Route<'r>> {
+    if source.index() != destination.index() && destination.feeds(source).await? {
         let (from, to) = (source.index(), destination.index());
         return Err(ToolError::conflict(format!(
             "Track {to} already feeds track {from}, so this send would make a loop. Choose another track."
@@ -79,7 +79,7 @@ async fn create_sidechain(
         return Err(ToolError::invalid("`threshold_db` and `ratio` set the compressor. Leave them out, or add one."));
     }
     let (source, target) = try_join!(reaper.find_track(&source), reaper.find_track(&target))?;
-    let send = new_send(reaper, source, target).await?;
+    let send = new_send(source, target).await?;
     // Before the fader, so that mixing the trigger does not change the ducking.
     send.set(Route::MODE, SendMode::PreFader).await?;
     send.set(Route::MIDI_FLAGS, Route::NO_MIDI).await?;
@@ -120,7 +120,7 @@ async fn update_track_send(
             let destination = reaper.find_track(&destination).await?;
             match track.send_between(destination).await? {
                 Some(send) => send,
-                None => new_send(reaper, track, destination).await?,
+                None => new_send(track, destination).await?,
             }
         }
         _ => return Err(ToolError::invalid("Give either `destination` or `send_index`.")),

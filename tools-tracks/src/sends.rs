@@ -14,7 +14,7 @@ async fn create_track_send(
     dest_track_index: TrackIndex,
 ) -> Result<Value> {
     let (source, destination) = (reaper.track(source_track_index).await?, reaper.track(dest_track_index).await?);
-    let makes_loop = reaper.project().outline().await?.feeds(destination, source).await?;
+    let makes_loop = destination.feeds(source).await?;
     let mut reply = source.send_to(destination).await?.answer().await?;
     if makes_loop {
         reply["warning"] = "This send closes a loop, which REAPER silences unless feedback routing is on.".into();

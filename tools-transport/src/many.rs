@@ -1,11 +1,11 @@
 //! Many markers, or many tempo changes, in one call.
 
+use std::collections::HashMap;
+
 use futures::future::try_join_all;
-use reaper_api::{
-    Bpm, Index, Marker, Project, Reaper, Seconds, TempoChange, Tint, no_marker, tempo_marker_at, time_signature,
-};
-use reaper_rpp::tempo::{TempoMap, TimeSignature};
-use reaper_rpp::tempo_edit::TempoEdit;
+use reaper_api::{Bpm, Index, Marker, Project, Reaper, Seconds, TempoChange, Tint, no_marker, time_signature};
+use reaper_rpp::tempo::TimeSignature;
+use reaper_rpp::tempo_edit::TempoDraft;
 use saaga_core::{Result, ToolError, check_count, ranged, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -36,14 +36,28 @@ struct MarkerEdit {
     delete: bool,
 }
 
+/// The markers and regions from before the call.
+struct Existing {
+    all: Vec<Marker>,
+    /// The index of the first with each number and kind.
+    by_number: HashMap<(i64, bool), usize>,
+}
+
+impl Existing {
+    fn new(all: Vec<Marker>) -> Self {
+        let by_number = all.iter().enumerate().rev().map(|(index, marker)| ((marker.number, marker.is_region), index));
+        Self { by_number: by_number.collect(), all }
+    }
+}
+
 impl MarkerEdit {
     /// What it leaves, which for a new one has no number yet.
-    fn outcome(&self, existing: &[Marker]) -> Result<Marker> {
+    fn outcome(&self, existing: &Existing) -> Result<Marker> {
         let is_region = self.is_region.unwrap_or(self.end.is_some());
         let old = match (self.number.map(Index::get), self.position) {
             (Some(number), _) => {
-                let found = existing.iter().find(|own| own.number == number && own.is_region == is_region);
-                found.cloned().ok_or_else(|| no_marker(existing, number, is_region))?
+                let found = existing.by_number.get(&(number, is_region)).and_then(|&index| existing.all.get(index));
+                found.cloned().ok_or_else(|| no_marker(&existing.all, number, is_region))?
             }
             (None, Some(_)) if !self.delete => Marker { number: -1, is_region, ..Marker::default() },
             (None, _) => {
@@ -78,7 +92,9 @@ async fn edit_markers(
     if markers.is_empty() {
         return Err(ToolError::invalid("Give at least one entry in `markers`."));
     }
-    let (project, existing) = (reaper.project(), &reaper.project().markers().await?);
+    let project = reaper.project();
+    let only_adds = markers.iter().all(|edit| edit.number.is_none());
+    let existing = &Existing::new(if only_adds { Vec::new() } else { project.markers().await? });
     let edits = markers.iter().enumerate().map(|(index, edit)| async move {
         async { edit.apply(project, edit.outcome(existing)?).await }
             .await
@@ -112,12 +128,16 @@ fn read_signature(text: &str) -> Result<TimeSignature> {
     time_signature(over, under)
 }
 
+fn start_of_bar(draft: &mut TempoDraft, index: i64) -> f64 {
+    let map = draft.through_bar(index);
+    map.seconds_at(map.bar(index).start)
+}
+
 impl TempoEntry {
-    /// Gives the map that follows.
-    async fn apply(&self, project: Project<'_>, map: TempoMap) -> Result<TempoMap> {
+    async fn apply(&self, project: Project<'_>) -> Result<()> {
         let time = match (self.bar, self.position) {
             (Some(_), Some(_)) => return Err(ToolError::invalid("Give `bar` or `position`, not both.")),
-            (Some(bar), None) => map.seconds_at(map.bar(bar.get() - 1).start),
+            (Some(bar), None) => project.ask_tempo(|draft| start_of_bar(draft, bar.get() - 1)).await?,
             (None, position) => position.map_or(0.0, Seconds::get),
         };
         let signature = self.time_signature.as_deref().map(read_signature).transpose()?;
@@ -125,14 +145,12 @@ impl TempoEntry {
             return Err(ToolError::invalid("Give `delete`, or else `bpm`, `time_signature` or `ramp`."));
         }
         if self.delete {
-            let index = tempo_marker_at(&map, time)
-                .ok_or_else(|| ToolError::not_found("No tempo marker stands there. See get_project_overview."))?;
-            return project.delete_tempo_marker(index).await.map(|()| TempoEdit::Delete(index).preview(&map));
+            let missing = || ToolError::not_found("No tempo marker stands there. See get_project_overview.");
+            return project.delete_tempo_marker(time).await?.then_some(()).ok_or_else(missing);
         }
         let change =
             TempoChange { bpm: self.bpm.map(Bpm::get), signature, ramps: self.ramp, on_beat: self.bar.is_some() };
-        let (edit, done) = project.change_tempo(&map, time, change);
-        done.await.map(|()| edit.preview(&map))
+        project.change_tempo(time, change).await.map(drop)
     }
 }
 
@@ -146,9 +164,8 @@ async fn edit_tempo_map(
 ) -> Result<Value> {
     check_count("changes", changes.len(), MAX_TEMPO_CHANGES)?;
     let project = reaper.project();
-    let mut map = project.tempo_map().await?;
     for (index, change) in changes.iter().enumerate() {
-        map = change.apply(project, map).await.map_err(|error| error.about(format!("`changes[{index}]`")))?;
+        change.apply(project).await.map_err(|error| error.about(format!("`changes[{index}]`")))?;
     }
     let ((numerator, denominator, bpm), markers) = futures::try_join!(project.meter_at(0.0), project.tempo_markers())?;
     Ok(json!({ "bpm": bpm, "time_signature": format!("{numerator}/{denominator}"), "tempo_markers": markers }))

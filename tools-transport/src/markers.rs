@@ -1,6 +1,6 @@
 //! One marker or region at a time.
 
-use reaper_api::{Index, Marker, Reaper, Seconds, merged, no_marker};
+use reaper_api::{Index, Marker, Reaper, Seconds, merged};
 use saaga_core::{Result, ranged, tool};
 use serde_json::{Value, json};
 
@@ -31,9 +31,7 @@ async fn add_project_marker(
     let wanted =
         Marker { number: want_index.get(), is_region, position: position.get(), region_end, name, color: None };
     let number = reaper.project().add_marker(&wanted).await?;
-    let markers = reaper.project().markers().await?;
-    let added = markers.iter().find(|marker| (marker.number, marker.is_region) == (number, is_region));
-    added.cloned().ok_or_else(|| no_marker(&markers, number, is_region))
+    reaper.project().marker_near(wanted.position, number, is_region).await
 }
 
 /// Delete a marker or a region by the number that REAPER shows.

@@ -1,14 +1,15 @@
 //! How arguments name a track.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use futures::future::try_join_all;
 use futures::try_join;
-use saaga_core::{Result, ToolError, ranged};
+use saaga_core::{Result, ToolError, lock, ranged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Project, Track, out_of_range};
+use crate::{MediaTrack, Reaper, Track, out_of_range};
 
 /// The most tracks that an index may count, and that one call may name or make.
 pub const MAX_TRACKS: usize = 10_000;
@@ -48,40 +49,97 @@ fn name_key(name: &str) -> String {
     name.trim().to_lowercase()
 }
 
-/// A project's tracks with their names and GUIDs, read once to find many.
-pub struct TrackDirectory<'r> {
-    master: Track<'r>,
-    tracks: Vec<(Track<'r>, String)>,
-    by_guid: HashMap<String, Track<'r>>,
-    by_name: HashMap<String, Vec<usize>>,
+#[derive(Clone)]
+struct Entry {
+    pointer: MediaTrack,
+    name: String,
+    guid: String,
 }
 
-impl<'r> Project<'r> {
-    /// Reads the name and GUID of every track.
-    pub async fn directory(self) -> Result<TrackDirectory<'r>> {
-        let (master, tracks) = try_join!(self.master(), self.tracks())?;
-        let labels = tracks.iter().map(|track| async move { try_join!(track.name(), track.guid()) });
-        let (master_guid, labels) = try_join!(master.guid(), try_join_all(labels))?;
-        let by_guid = HashMap::from([(guid_key(&master_guid), master)]);
-        let mut directory = TrackDirectory { master, tracks: Vec::new(), by_guid, by_name: HashMap::new() };
-        for (track, (name, guid)) in tracks.into_iter().zip(labels) {
-            directory.by_guid.entry(guid_key(&guid)).or_insert(track);
-            directory.by_name.entry(name_key(&name)).or_default().push(directory.tracks.len());
-            directory.tracks.push((track, name));
+/// The names and GUIDs of tracks, each by its index.
+#[derive(Clone, Default)]
+pub(crate) struct Names {
+    entries: Vec<Entry>,
+    by_pointer: HashMap<MediaTrack, usize>,
+    by_guid: HashMap<String, usize>,
+    by_name: HashMap<String, BTreeSet<usize>>,
+}
+
+impl Names {
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Renames the track at `index`, or adds the next one.
+    fn put(&mut self, index: usize, entry: Entry) {
+        if let Some(namesakes) = self.entries.get(index).and_then(|old| self.by_name.get_mut(&name_key(&old.name))) {
+            namesakes.remove(&index);
         }
-        Ok(directory)
+        self.by_name.entry(name_key(&entry.name)).or_default().insert(index);
+        self.by_guid.entry(guid_key(&entry.guid)).or_insert(index);
+        self.by_pointer.insert(entry.pointer, index);
+        match self.entries.get_mut(index) {
+            Some(old) => *old = entry,
+            None => self.entries.push(entry),
+        }
+    }
+}
+
+/// The active project's tracks with their names and GUIDs, read once to find many.
+pub struct TrackDirectory<'r> {
+    master: Track<'r>,
+    master_guid: String,
+    names: Arc<Names>,
+}
+
+impl Reaper {
+    /// The name and GUID of every track of the active project. It reads those that the unit does not know yet.
+    pub async fn directory(&self) -> Result<TrackDirectory<'_>> {
+        loop {
+            let (edition, known, renamed) = {
+                let tracks = &lock(&self.recall).tracks;
+                let names = &tracks.value.names;
+                let renamed = tracks.value.renamed.iter().filter_map(|track| names.by_pointer.get(track).copied());
+                (tracks.edition, names.len(), renamed.collect::<Vec<_>>())
+            };
+            let (master, count) = try_join!(self.project().master(), self.project().track_count())?;
+            let unknown = renamed.into_iter().chain(known..count as usize).map(|index| self.entry(index));
+            let (master_guid, entries) = try_join!(master.guid(), try_join_all(unknown))?;
+            let tracks = &mut lock(&self.recall).tracks;
+            if tracks.edition == edition {
+                for (index, entry) in entries {
+                    Arc::make_mut(&mut tracks.value.names).put(index, entry);
+                }
+                tracks.value.renamed = Default::default();
+                return Ok(TrackDirectory { master, master_guid, names: Arc::clone(&tracks.value.names) });
+            }
+        }
+    }
+
+    async fn entry(&self, index: usize) -> Result<(usize, Entry)> {
+        let track = self.project().track(index as i64).await?;
+        let (name, guid) = try_join!(track.name(), track.guid())?;
+        Ok((index, Entry { pointer: track.pointer, name, guid }))
     }
 }
 
 impl<'r> TrackDirectory<'r> {
-    /// Every track but the master, with its name.
-    pub fn tracks(&self) -> &[(Track<'r>, String)] {
-        &self.tracks
+    /// How many tracks there are, without the master.
+    pub fn count(&self) -> usize {
+        self.names.len()
+    }
+
+    fn track(&self, index: usize) -> Option<Track<'r>> {
+        Some(Track { pointer: self.names.entries.get(index)?.pointer, index: index as i64, ..self.master })
     }
 
     /// The track with this GUID.
     pub fn by_guid(&self, guid: &str) -> Option<Track<'r>> {
-        self.by_guid.get(&guid_key(guid)).filter(|_| !guid.trim().is_empty()).copied()
+        match guid_key(guid) {
+            _ if guid.trim().is_empty() => None,
+            key if key == guid_key(&self.master_guid) => Some(self.master),
+            key => self.track(*self.names.by_guid.get(&key)?),
+        }
     }
 
     /// The one track that `wanted` names. An exact name wins over one that differs in case.
@@ -90,8 +148,8 @@ impl<'r> TrackDirectory<'r> {
         match wanted.index() {
             Some(-1) => return Ok(self.master),
             Some(index) => {
-                let found = self.tracks.get(index as usize).map(|(track, _)| *track);
-                return found.ok_or_else(|| out_of_range("track", index, "the project", self.tracks.len() as i64));
+                let found = self.track(index as usize);
+                return found.ok_or_else(|| out_of_range("track", index, "the project", self.count() as i64));
             }
             None if text.trim().is_empty() => {
                 return Err(ToolError::invalid("A track is empty text. Give its index, GUID or name, or \"master\"."));
@@ -101,31 +159,31 @@ impl<'r> TrackDirectory<'r> {
         if let Some(track) = self.by_guid(text) {
             return Ok(track);
         }
-        let similar: Vec<_> =
-            self.by_name.get(&name_key(text)).into_iter().flatten().filter_map(|&at| self.tracks.get(at)).collect();
-        let exact: Vec<_> = similar.iter().copied().filter(|(_, name)| name == text).collect();
-        match if exact.is_empty() { &similar[..] } else { &exact[..] } {
-            [(track, _)] => Ok(*track),
-            [] => Err(ToolError::not_found(format!(
-                "No track has the name or GUID \"{text}\". The project has {}.",
-                listing(self.tracks.iter())
-            ))),
-            several => Err(ToolError::invalid(format!(
+        let similar: Vec<_> = self.names.by_name.get(&name_key(text)).into_iter().flatten().copied().collect();
+        let exact: Vec<_> = similar.iter().copied().filter(|&index| self.names.entries[index].name == text).collect();
+        let found = if exact.is_empty() { similar } else { exact };
+        if found.len() > 1 {
+            return Err(ToolError::invalid(format!(
                 "\"{text}\" names {} tracks: {}. Give the index or GUID of one.",
-                several.len(),
-                listing(several.iter().copied())
-            ))),
+                found.len(),
+                self.listing(found.into_iter())
+            )));
         }
+        found.first().and_then(|&index| self.track(index)).ok_or_else(|| {
+            let all = self.listing(0..self.count());
+            ToolError::not_found(format!("No track has the name or GUID \"{text}\". The project has {all}."))
+        })
     }
-}
 
-fn listing<'a, 'r: 'a>(tracks: impl ExactSizeIterator<Item = &'a (Track<'r>, String)>) -> String {
-    const SHOWN: usize = 30;
-    let count = tracks.len();
-    let shown: Vec<_> = tracks.take(SHOWN).map(|(track, name)| format!("{} \"{name}\"", track.index)).collect();
-    match count {
-        0 => "no tracks".into(),
-        1..=SHOWN => shown.join(", "),
-        _ => format!("{} and {} more (see list_tracks)", shown.join(", "), count - SHOWN),
+    fn listing(&self, indices: impl ExactSizeIterator<Item = usize>) -> String {
+        const SHOWN: usize = 30;
+        let count = indices.len();
+        let shown = indices.take(SHOWN).map(|index| format!("{index} \"{}\"", self.names.entries[index].name));
+        let shown = shown.collect::<Vec<_>>().join(", ");
+        match count {
+            0 => "no tracks".into(),
+            1..=SHOWN => shown,
+            _ => format!("{shown} and {} more (see list_tracks)", count - SHOWN),
+        }
     }
 }

@@ -6,10 +6,11 @@ use futures::future::try_join_all;
 use futures::try_join;
 use reaper_rpp::Block;
 use reaper_rpp::envelope::{self, Point, Shape};
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, lock};
 
+use crate::drafts::EnvelopeDraft;
 use crate::property::accepted;
-use crate::{Action, FxParameter, Route, Track, TrackEnvelope, Wire, parse_chunk};
+use crate::{Action, FxParameter, Reaper, Route, Track, TrackEnvelope, Wire, parse_chunk};
 
 /// What an envelope's values mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl EnvelopeKind {
     /// The kind that every track can have under this name.
     pub fn named(name: &str) -> Option<Self> {
         let kinds = [("volume", Self::Volume), ("pan", Self::Pan), ("mute", Self::Mute)];
-        kinds.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim())).map(|(_, kind)| kind)
+        kinds.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, kind)| kind)
     }
 
     fn of(state: &Block) -> Self {
@@ -52,10 +53,8 @@ impl EnvelopeKind {
     }
 }
 
-/// An envelope as it was read. Edit its points, then [`Envelope::write`] them.
-pub struct Envelope<'r> {
-    /// The track that it belongs to.
-    pub track: Track<'r>,
+/// An envelope as it was read. Edit its points, then [`Envelope::keep`] them.
+pub struct Envelope {
     /// REAPER's name for it.
     pub name: String,
     /// What its values mean.
@@ -68,7 +67,7 @@ pub struct Envelope<'r> {
     state: Block,
 }
 
-impl<'r> Track<'r> {
+impl Track<'_> {
     async fn envelope_names(self) -> Result<Vec<(TrackEnvelope, String)>> {
         let count = self.reaper.CountTrackEnvelopes(self.pointer).await?;
         let pointers = try_join_all((0..count).map(|index| self.reaper.GetTrackEnvelope(self.pointer, index))).await?;
@@ -81,48 +80,63 @@ impl<'r> Track<'r> {
         Ok(self.envelope_names().await?.into_iter().map(|(_, name)| name).collect())
     }
 
-    /// Its envelope of this name, in any letter case, if it has one.
-    pub async fn find_envelope(self, name: &str) -> Result<Option<Envelope<'r>>> {
-        let found = self.envelope_names().await?.into_iter().find(|(_, own)| own.eq_ignore_ascii_case(name.trim()));
-        Ok(try_join_all(found.map(|(pointer, _)| Envelope::read(self, pointer))).await?.pop())
+    async fn find_envelope(self, name: &str) -> Result<Option<TrackEnvelope>> {
+        let mut all = self.envelope_names().await?.into_iter();
+        Ok(all.find(|(_, known)| known.eq_ignore_ascii_case(name.trim())).map(|(pointer, _)| pointer))
     }
 
-    /// Its envelope of this name.
-    pub async fn envelope(self, name: &str) -> Result<Envelope<'r>> {
-        match self.find_envelope(name).await? {
-            Some(envelope) => Ok(envelope),
-            None => {
-                let names = Some(self.envelopes().await?.join(", ")).filter(|names| !names.is_empty());
-                Err(ToolError::not_found(format!(
-                    "Track {} has no envelope \"{name:.80}\". It has: {}. Inserting a point makes Volume, Pan or Mute.",
-                    self.index,
-                    names.as_deref().unwrap_or("none")
-                )))
-            }
+    /// Takes the draft of its envelope of this name, in any letter case, out of the unit's, or begins one.
+    async fn envelope_draft(self, name: &str) -> Result<EnvelopeDraft> {
+        let Some(pointer) = self.find_envelope(name).await? else {
+            let names = Some(self.envelopes().await?.join(", ")).filter(|names| !names.is_empty());
+            return Err(ToolError::not_found(format!(
+                "Track {} has no envelope \"{name:.80}\". It has: {}. Inserting a point makes Volume, Pan or Mute.",
+                self.index,
+                names.as_deref().unwrap_or("none")
+            )));
+        };
+        let drafted = lock(&self.reaper.drafts).envelopes.remove(&pointer);
+        match drafted {
+            Some(draft) => Ok(draft),
+            None => Ok(EnvelopeDraft { envelope: Envelope::read(self.reaper, pointer).await?, is_edited: false }),
         }
     }
 
-    /// The same, but a missing Volume, Pan or Mute envelope is made.
-    pub async fn envelope_or_new(self, name: &str) -> Result<Envelope<'r>> {
-        let (found, kind) = (self.find_envelope(name).await?, EnvelopeKind::named(name));
-        let action = match (found, kind) {
-            (Some(envelope), _) => return Ok(envelope),
+    /// Looks at its envelope of this name.
+    pub async fn read_envelope<T>(self, name: &str, read: impl FnOnce(&Envelope) -> Result<T>) -> Result<T> {
+        let draft = self.envelope_draft(name).await?;
+        let found = read(&draft.envelope);
+        lock(&self.reaper.drafts).envelopes.insert(draft.envelope.pointer, draft);
+        found
+    }
+
+    /// Edits its envelope of this name. The points must be left in order of time.
+    pub async fn edit_envelope<T>(self, name: &str, edit: impl FnOnce(&mut Envelope) -> Result<T>) -> Result<T> {
+        let mut envelope = self.envelope_draft(name).await?.envelope;
+        let edited = edit(&mut envelope);
+        envelope.keep(self.reaper);
+        edited
+    }
+
+    /// Its envelope of this name, to edit and [keep](Envelope::keep). A missing Volume, Pan or Mute envelope is made.
+    pub async fn envelope_or_new(self, name: &str) -> Result<Envelope> {
+        let action = match (self.find_envelope(name).await?, EnvelopeKind::named(name)) {
             (None, Some(EnvelopeKind::Volume)) => Action::SHOW_VOLUME_ENVELOPE,
             (None, Some(EnvelopeKind::Pan)) => Action::SHOW_PAN_ENVELOPE,
             (None, Some(_)) => self.not_master("have a mute envelope").map(|_| Action::SHOW_MUTE_ENVELOPE)?,
-            (None, None) => return self.envelope(name).await,
+            _ => return Ok(self.envelope_draft(name).await?.envelope),
         };
         // The action moves the control's value into the first point, and resets the control.
         let (gain, pan, mute) = try_join!(self.get(Self::GAIN), self.get(Self::PAN), self.get(Self::MUTE))?;
         self.reaper.run_on_tracks(action, &[self]).await?;
         try_join!(self.set(Self::GAIN, gain), self.set(Self::PAN, pan), self.set(Self::MUTE, mute))?;
-        self.envelope(name).await.map(Envelope::started)
+        Ok(self.envelope_draft(name).await?.envelope.started())
     }
 }
 
-impl<'r> Route<'r> {
+impl Route<'_> {
     /// Its Volume, Pan or Mute envelope. Every send has them, without points until they are used.
-    pub async fn envelope(self, kind: EnvelopeKind) -> Result<Envelope<'r>> {
+    pub async fn envelope(self, kind: EnvelopeKind) -> Result<Envelope> {
         let key = match kind {
             EnvelopeKind::Pan => "P_ENV:<PANENV",
             EnvelopeKind::Mute => "P_ENV:<MUTEENV",
@@ -131,19 +145,19 @@ impl<'r> Route<'r> {
         let pointer = TrackEnvelope::from_value(self.read(key).await?);
         let pointer =
             pointer.ok_or_else(|| ToolError::unsupported("REAPER gave no envelope for the send. Update REAPER."))?;
-        let envelope = Envelope::read(self.track, pointer).await?;
+        let envelope = Envelope::read(self.track.reaper, pointer).await?;
         Ok(if envelope.curve.points.is_empty() { envelope.started() } else { envelope })
     }
 }
 
-impl<'r> FxParameter<'r> {
+impl FxParameter<'_> {
     /// Its envelope, made at its present value if it has none.
-    pub async fn envelope(self) -> Result<Envelope<'r>> {
+    pub async fn envelope(self) -> Result<Envelope> {
         let (track, fx) = (self.fx.track, self.fx.index);
         let ask = |create: bool| track.reaper.GetFXEnvelope(track.pointer, fx, self.index, create);
         let (before, pointer, state) = try_join!(ask(false), ask(true), self.state())?;
         let pointer = pointer.ok_or_else(|| ToolError::unsupported("That parameter cannot be automated."))?;
-        let mut envelope = Envelope { is_new: before.is_none(), ..Envelope::read(track, pointer).await? };
+        let mut envelope = Envelope { is_new: before.is_none(), ..Envelope::read(track.reaper, pointer).await? };
         if envelope.curve.points.is_empty() {
             envelope.curve.points.push(Point { value: state.value, ..Point::default() });
         }
@@ -151,15 +165,14 @@ impl<'r> FxParameter<'r> {
     }
 }
 
-impl<'r> Envelope<'r> {
-    async fn read(track: Track<'r>, pointer: TrackEnvelope) -> Result<Self> {
-        let reaper = track.reaper;
+impl Envelope {
+    async fn read(reaper: &Reaper, pointer: TrackEnvelope) -> Result<Self> {
         let ((_, name), (done, chunk)) =
             try_join!(reaper.GetEnvelopeName(pointer), reaper.GetEnvelopeStateChunk(pointer, "", false))?;
         let state = accepted(done, "give the envelope's state").and_then(|()| parse_chunk(&chunk))?;
         let (kind, mut curve) = (EnvelopeKind::of(&state), envelope::Envelope::read(&state));
         curve.points.iter_mut().for_each(|point| *point = kind.flipped(*point));
-        Ok(Self { track, name, kind, curve, is_new: false, pointer, state })
+        Ok(Self { name, kind, curve, is_new: false, pointer, state })
     }
 
     fn started(mut self) -> Self {
@@ -188,16 +201,18 @@ impl<'r> Envelope<'r> {
         self.range().contains(&value).then_some(value).ok_or_else(refusal)
     }
 
-    /// Writes its points, in order of time, and whether it is applied. Gives it read back.
-    pub async fn write(mut self) -> Result<Self> {
+    /// Has its points, and whether it is applied, written before anything else sees them.
+    pub fn keep(mut self, reaper: &Reaper) {
+        if std::mem::take(&mut self.is_new) {
+            self.state.set(envelope::VISIBLE, 1.0, envelope::ORDER);
+        }
+        lock(&reaper.drafts).envelopes.insert(self.pointer, EnvelopeDraft { envelope: self, is_edited: true });
+    }
+
+    pub(crate) fn into_chunk(mut self) -> Vec<u8> {
         self.curve.points.sort_by(|left, right| left.time.total_cmp(&right.time));
         envelope::replace_points(&mut self.state, self.curve.points.iter().map(|point| self.kind.flipped(*point)));
         self.state.set(envelope::ACTIVE, self.curve.active.into(), envelope::ORDER);
-        if self.is_new {
-            self.state.set(envelope::VISIBLE, 1.0, envelope::ORDER);
-        }
-        let done = self.track.reaper.SetEnvelopeStateChunk(self.pointer, self.state.to_chunk(), false);
-        let (done, written) = try_join!(done, Self::read(self.track, self.pointer))?;
-        accepted(done, "take the envelope's points").map(|()| written)
+        self.state.to_chunk()
     }
 }

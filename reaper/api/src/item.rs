@@ -4,13 +4,17 @@ use std::collections::HashMap;
 
 use futures::future::try_join_all;
 use futures::try_join;
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, lock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::property::{accepted, properties};
+use crate::recall::KnownItems;
 use crate::{Color, Index, MediaItem, Project, Property, Reaper, Scalar, Track, guid_key, merged, out_of_range, tidy};
+
+/// The indices of more items than this are found by listing all.
+const FEW_ITEMS: usize = 100;
 
 /// An item. It is good until the tool returns.
 #[derive(Clone, Copy)]
@@ -19,6 +23,14 @@ pub struct Item<'r> {
     pub(crate) pointer: MediaItem,
     /// Its place in the whole project when it was found. A new item has none until it is refreshed.
     index: Option<i64>,
+}
+
+/// Where an item is on its track.
+struct Place {
+    track: usize,
+    index: i64,
+    /// How many items the track has.
+    among: i64,
 }
 
 /// What names an item in a reply.
@@ -72,10 +84,8 @@ impl Reaper {
     /// Several items of the active project, in the order asked for, at the cost of finding one.
     pub async fn find_items(&self, wanted: impl IntoIterator<Item = &ItemRef>) -> Result<Vec<Item<'_>>> {
         let wanted: Vec<_> = wanted.into_iter().map(|item| (item.0.as_str(), item.0.trim().parse::<i64>())).collect();
-        let needs_guids = wanted.iter().any(|(_, index)| index.is_err());
-        let all = if needs_guids { self.project().items().await? } else { Vec::new() };
-        let guids = try_join_all(all.iter().map(|item| item.guid())).await?;
-        let by_guid: &HashMap<_, _> = &guids.iter().map(|guid| guid_key(guid)).zip(all).rev().collect();
+        let guids = wanted.iter().filter(|(_, index)| index.is_err()).map(|(text, _)| guid_key(text));
+        let by_guid = &self.items_by_guid(guids.collect()).await?;
         try_join_all(wanted.into_iter().map(|(text, index)| async move {
             match index {
                 Ok(index) => self.project().item(index).await,
@@ -89,6 +99,28 @@ impl Reaper {
             }
         }))
         .await
+    }
+
+    /// At least those items with one of `guids`. It reads every item's, unless the unit knows them all.
+    async fn items_by_guid(&self, guids: Vec<String>) -> Result<HashMap<String, Item<'_>>> {
+        let (edition, known) = {
+            let items = &lock(&self.recall).items;
+            let find = |guid| items.value.by_guid.get(guid).filter(|item| !items.value.deleted.contains(item));
+            let known = guids.iter().map(|guid| Some(self.project().new_item(*find(guid)?)));
+            (items.edition, known.collect::<Option<Vec<_>>>())
+        };
+        if let Some(known) = known {
+            return Ok(guids.into_iter().zip(self.project().refreshed(&known).await?).collect());
+        }
+        let all = self.project().items().await?;
+        let guids = try_join_all(all.iter().map(|item| item.guid())).await?;
+        let found: HashMap<_, _> = guids.iter().map(|guid| guid_key(guid)).zip(all).rev().collect();
+        let items = &mut lock(&self.recall).items;
+        if items.edition == edition {
+            let by_guid = found.iter().map(|(guid, item)| (guid.clone(), item.pointer)).collect();
+            items.value = KnownItems { by_guid, ..KnownItems::default() };
+        }
+        Ok(found)
     }
 }
 
@@ -112,7 +144,7 @@ impl<'r> Project<'r> {
         let pointers = try_join_all(tracks.iter().map(|track| track.item_pointers())).await?;
         let mut indices = 0..;
         let mut item = |pointer| Item { project: self, pointer, index: indices.next() };
-        Ok(tracks.into_iter().zip(pointers.into_iter().map(|own| own.into_iter().map(&mut item).collect())).collect())
+        Ok(tracks.into_iter().zip(pointers.into_iter().map(|row| row.into_iter().map(&mut item).collect())).collect())
     }
 
     /// Every item, in the order of their indices.
@@ -122,8 +154,35 @@ impl<'r> Project<'r> {
 
     /// These items with the indices that they have now.
     pub async fn refreshed(self, items: &[Item<'r>]) -> Result<Vec<Item<'r>>> {
+        if items.len() <= FEW_ITEMS {
+            return self.refreshed_by_counts(items).await;
+        }
         let indices: HashMap<_, _> = self.items().await?.into_iter().map(|item| (item.pointer, item.index)).collect();
         Ok(items.iter().map(|item| Item { index: indices.get(&item.pointer).copied().flatten(), ..*item }).collect())
+    }
+
+    /// An item's index is its place on its track, and the counts of the tracks before. The unit's counts are tried first.
+    async fn refreshed_by_counts(self, items: &[Item<'r>]) -> Result<Vec<Item<'r>>> {
+        let places = try_join_all(items.iter().map(|item| item.place())).await?;
+        let tracks = places.iter().map(|place| place.track + 1).max().unwrap_or_default();
+        let mut counts = std::mem::take(&mut lock(&self.reaper.recall).item_counts);
+        loop {
+            let is_guess = !counts.is_empty();
+            let unknown =
+                (counts.len()..tracks).map(|index| async move { self.track(index as i64).await?.item_count().await });
+            counts.extend(try_join_all(unknown).await?);
+            for place in &places {
+                counts[place.track] = place.among;
+            }
+            let indices = places.iter().map(|place| counts[..place.track].iter().sum::<i64>() + place.index);
+            let found: Vec<_> =
+                items.iter().zip(indices).map(|(item, index)| Item { index: Some(index), ..*item }).collect();
+            if !is_guess || try_join_all(found.iter().map(|item| item.is_at_index())).await?.into_iter().all(|is| is) {
+                lock(&self.reaper.recall).item_counts = counts;
+                return Ok(found);
+            }
+            counts.clear();
+        }
     }
 
     /// How many items are selected.
@@ -186,15 +245,33 @@ impl<'r> Item<'r> {
 
     /// This item with the index that it has now.
     pub async fn refreshed(self) -> Result<Self> {
-        let reaper = self.reaper();
-        if let Some(index) = self.index
-            && reaper.GetMediaItem(self.project.pointer, index).await? == Some(self.pointer)
-        {
+        if self.is_at_index().await? {
             return Ok(self);
         }
-        let (track, on_track) = try_join!(self.track(), reaper.GetMediaItemInfo_Value(self.pointer, "IP_ITEMNUMBER"))?;
-        let earlier = (0..track.index).map(|index| async move { self.project.track(index).await?.item_count().await });
-        Ok(Self { index: Some(try_join_all(earlier).await?.into_iter().sum::<i64>() + on_track as i64), ..self })
+        Ok(self.project.refreshed(&[self]).await?.pop().unwrap_or(self))
+    }
+
+    async fn is_at_index(self) -> Result<bool> {
+        let Some(index) = self.index else { return Ok(false) };
+        Ok(self.reaper().GetMediaItem(self.project.pointer, index).await? == Some(self.pointer))
+    }
+
+    async fn place(self) -> Result<Place> {
+        let (track, index) =
+            try_join!(self.track(), self.reaper().GetMediaItemInfo_Value(self.pointer, "IP_ITEMNUMBER"))?;
+        Ok(Place { track: track.index.max(0) as usize, index: index as i64, among: track.item_count().await? })
+    }
+
+    /// Keeps the unit's guess at its track's count of items, before it leaves the track.
+    pub(crate) async fn count_out(self) -> Result<()> {
+        if lock(&self.reaper().recall).item_counts.is_empty() {
+            return Ok(());
+        }
+        let track = self.track().await?;
+        if let Some(count) = lock(&self.reaper().recall).item_counts.get_mut(track.index as usize) {
+            *count -= 1;
+        }
+        Ok(())
     }
 
     /// The track that holds it.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_rpp::{Block, item, midi};
-use saaga_core::{Result, ToolError};
+use reaper_rpp::{Block, Room, item, midi};
+use saaga_core::{Result, ToolError, lock};
 
 use crate::property::accepted;
 use crate::{Action, Item, Project, Track, parse_chunk};
@@ -52,13 +52,14 @@ impl<'r> Item<'r> {
 
     /// Deletes it.
     pub async fn delete(self) -> Result<()> {
-        let track = self.reaper().GetMediaItem_Track(self.pointer).await?;
+        let (track, ()) = try_join!(self.reaper().GetMediaItem_Track(self.pointer), self.count_out())?;
         accepted(self.reaper().DeleteTrackMediaItem(track, self.pointer).await?, "delete the item")
     }
 
     /// Puts it on another track.
     pub async fn move_to(self, track: Track<'r>) -> Result<()> {
         let track = track.not_master("hold items")?.pointer;
+        self.count_out().await?;
         accepted(self.reaper().MoveMediaItemToTrack(self.pointer, track).await?, "move the item")
     }
 
@@ -78,11 +79,21 @@ impl<'r> Item<'r> {
     pub async fn repeat(self, count: usize, tempo: &reaper_rpp::tempo::TempoMap) -> Result<Vec<Self>> {
         let (mut state, track) = try_join!(self.state(), self.track())?;
         midi::unpool(&mut state);
-        let add = |copy: Block| async move {
-            let item = track.add_item().await?;
-            item.set_state(&copy).await.map(|()| item)
-        };
-        try_join_all(item::repetitions(&state, tempo).take(count).map(add).collect::<Vec<_>>()).await
+        let (reaper, size) = (self.reaper(), state.size().times(count));
+        {
+            let copies = &mut lock(&reaper.recall).copies;
+            Room::beside(*copies)
+                .take(size)
+                .map_err(|error| ToolError::limit(format!("{error}. Make fewer copies.")))?;
+            *copies = copies.plus(size);
+        }
+        let items = try_join_all((0..count).map(|_| track.add_item())).await?;
+        // Each copy is dropped as soon as it is text.
+        let set = |(item, copy): (&Self, Block)| reaper.SetItemStateChunk(item.pointer, copy.to_chunk(), false);
+        let done = try_join_all(items.iter().zip(item::repetitions(&state, tempo)).map(set)).await?;
+        let copies = &mut lock(&reaper.recall).copies;
+        *copies = copies.beyond(size);
+        accepted(done.into_iter().all(|done| done), "take the item's state").map(|()| items)
     }
 
     /// Makes REAPER's undo notice a change to its MIDI, which it can otherwise miss.
@@ -95,6 +106,7 @@ impl<'r> Item<'r> {
 impl<'r> Project<'r> {
     /// Joins items of the active project into one on each of their tracks, and gives those. The selection stays.
     pub async fn glue(self, items: &[Item<'r>]) -> Result<Vec<Item<'r>>> {
+        self.check_recording_folder().await?;
         let select = async |items: &[Item<'r>], selected| {
             try_join_all(items.iter().map(|item| item.set(Item::SELECTED, selected))).await.map(drop)
         };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use futures::future::try_join_all;
 use futures::try_join;
+use reaper_rpp::ripple::{Cut, Cuts};
 use saaga_core::{Object, Result};
 use serde::Serialize;
 use serde_json::json;
@@ -96,16 +97,18 @@ impl<'r> Item<'r> {
 }
 
 impl Reaper {
-    /// Cuts ranges, which are in order and apart, out of the whole project. Then the time selection is `selection`.
-    pub async fn cut_ranges(&self, ranges: &[(f64, f64)], selection: (f64, f64)) -> Result<()> {
-        let select = |(start, end): (f64, f64)| self.GetSet_LoopTimeRange(true, false, start, end, false).detach();
-        let cut = |range: &(f64, f64)| {
-            select(*range);
-            self.run(Action::CUT_TIME_SELECTION)
-        };
+    /// Cuts ranges out of the whole project. Then the time selection is `selection`.
+    pub async fn cut_ranges(&self, cuts: &Cuts, selection: (f64, f64)) -> Result<()> {
+        let select = |start: f64, end: f64| self.GetSet_LoopTimeRange(true, false, start, end, false).detach();
+        let mut done = Vec::new();
         // From the last, so that each range is still where the caller measured it.
-        let cuts: Vec<_> = ranges.iter().rev().map(cut).collect();
-        select(selection);
-        try_join_all(cuts).await.map(drop)
+        for &Cut { start, end } in cuts.all().iter().rev() {
+            select(start, end);
+            done.push(self.run(Action::CUT_TIME_SELECTION));
+        }
+        select(selection.0, selection.1);
+        // The engine makes the cuts together, when they are to be seen.
+        done.push(self.UpdateArrange());
+        try_join_all(done).await.map(drop)
     }
 }

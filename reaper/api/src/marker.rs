@@ -12,6 +12,10 @@ use crate::{Color, Palette, Project, out_of_range};
 pub const END_MARKER: &str = "=END";
 /// `SetProjectMarker4` takes an empty name for "keep it" unless this flag is set.
 const CLEAR_NAME: i64 = 1;
+/// How many markers one round trip of a search asks for.
+const PROBES: i64 = 4;
+/// More than a stored position is rounded by, in seconds.
+const ROUNDING: f64 = 1e-9;
 
 /// A marker or a region.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -85,6 +89,29 @@ impl Project<'_> {
     pub async fn markers(self) -> Result<Vec<Marker>> {
         let (palette, (markers, regions)) = try_join!(self.reaper.palette(), self.marker_counts())?;
         try_join_all((0..markers + regions).map(|index| self.marker_in(palette, index))).await
+    }
+
+    /// The one with this number and kind. It is quickest if that is the last at `position`, as a new one is.
+    pub async fn marker_near(self, position: f64, number: i64, is_region: bool) -> Result<Marker> {
+        let (palette, (markers, regions)) = try_join!(self.reaper.palette(), self.marker_counts())?;
+        let is_it = |marker: &Marker| (marker.number, marker.is_region) == (number, is_region);
+        let mut unseen = 0..markers + regions;
+        while !unseen.is_empty() {
+            let step = (unseen.end - unseen.start + PROBES - 1) / PROBES;
+            let indices: Vec<_> = unseen.clone().rev().step_by(step as usize).collect();
+            let probes = try_join_all(indices.iter().map(|&index| self.marker_in(palette, index))).await?;
+            for (index, marker) in indices.into_iter().zip(probes) {
+                if is_it(&marker) {
+                    return Ok(marker);
+                } else if marker.position > position + ROUNDING {
+                    unseen.end = unseen.end.min(index);
+                } else {
+                    unseen.start = unseen.start.max(index + 1);
+                }
+            }
+        }
+        let all = self.markers().await?;
+        all.iter().find(|marker| is_it(marker)).cloned().ok_or_else(|| no_marker(&all, number, is_region))
     }
 
     /// Adds one, and gives its number: the lowest free one if its own is negative or taken.

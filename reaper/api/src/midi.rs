@@ -1,20 +1,36 @@
 //! A take's MIDI, read and written whole, and the MIDI devices.
 
+use std::ops::Deref;
+
 use futures::try_join;
 use reaper_rpp::item::TakeMut;
-use reaper_rpp::midi::{self, Event, KeySnap, Window};
+use reaper_rpp::midi::{self, Counts, Event, EventDraft, KeySnap, Window};
 use reaper_rpp::tempo::TempoMap;
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, lock};
 
+use crate::drafts::TakeDraft;
 use crate::property::accepted;
 use crate::{Item, Reaper, Take};
 
 /// The events of a MIDI take, and where they fall.
 pub struct MidiTake<'r> {
-    /// The take.
-    pub take: Take<'r>,
     /// Its source's events, with the closing one.
     pub events: Vec<Event>,
+    frame: MidiFrame<'r>,
+}
+
+impl<'r> Deref for MidiTake<'r> {
+    type Target = MidiFrame<'r>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.frame
+    }
+}
+
+/// Where a MIDI take's ticks fall.
+pub struct MidiFrame<'r> {
+    /// The take.
+    pub take: Take<'r>,
     /// The ticks that its item shows.
     pub window: Window,
     /// The project's tempo map.
@@ -23,6 +39,10 @@ pub struct MidiTake<'r> {
     pub ticks_per_beat: f64,
     /// The item's start, in the project's quarter notes.
     pub start_beat: f64,
+}
+
+pub(crate) fn too_far_apart() -> ToolError {
+    ToolError::limit("The events lie too far apart for one item. Keep them within 2 million beats.")
 }
 
 impl<'r> Take<'r> {
@@ -45,20 +65,43 @@ impl<'r> Take<'r> {
 
     /// The same, with a tempo map that has been read already.
     pub async fn midi_under(self, tempo: TempoMap) -> Result<MidiTake<'r>> {
-        let reaper = self.item.reaper();
+        let events = async { self.require_midi().await?.events().await };
+        try_join!(self.frame_under(tempo), events).map(|(frame, events)| MidiTake { events, frame })
+    }
+
+    /// Where its ticks fall, without its events.
+    pub async fn midi_frame(self) -> Result<MidiFrame<'r>> {
+        self.frame_under(self.item.project.tempo_map().await?).await
+    }
+
+    async fn frame_under(self, tempo: TempoMap) -> Result<MidiFrame<'r>> {
         let (_, (start, end), loops) = try_join!(self.require_midi(), self.item.span(), self.item.get(Item::LOOPS))?;
-        let (start_beat, tick) =
-            (tempo.quarters_at(start), |time| reaper.MIDI_GetPPQPosFromProjTime(self.pointer, time));
-        let ((done, buffer), first, last, second_beat) = try_join!(
-            reaper.MIDI_GetAllEvts(self.pointer),
-            tick(start),
-            tick(end),
-            tick(tempo.seconds_at(start_beat + 1.0))
-        )?;
-        accepted(done, "give the take's MIDI")?;
-        let events = midi::unpack(&buffer).ok_or_else(|| ToolError::internal("The MIDI buffer is cut short"))?;
+        let start_beat = tempo.quarters_at(start);
+        let tick = |time| self.item.reaper().MIDI_GetPPQPosFromProjTime(self.pointer, time);
+        let (first, last, second_beat) = try_join!(tick(start), tick(end), tick(tempo.seconds_at(start_beat + 1.0)))?;
         let ticks_per_beat = crate::tidy(second_beat - first).max(1e-6);
-        Ok(MidiTake { take: self, events, window: Window::new(first, last, loops), tempo, ticks_per_beat, start_beat })
+        Ok(MidiFrame { take: self, window: Window::new(first, last, loops), tempo, ticks_per_beat, start_beat })
+    }
+
+    async fn events(self) -> Result<Vec<Event>> {
+        let (done, buffer) = self.item.reaper().MIDI_GetAllEvts(self.pointer).await?;
+        accepted(done, "give the take's MIDI")?;
+        midi::unpack(&buffer).ok_or_else(|| ToolError::internal("The MIDI buffer is cut short"))
+    }
+
+    /// Takes its draft out of the unit's, or begins one.
+    async fn draft(self) -> Result<TakeDraft> {
+        let reaper = self.item.reaper();
+        let drafted = lock(&reaper.drafts).takes.remove(&self.pointer);
+        if let Some(draft) = drafted {
+            return Ok(draft);
+        }
+        let (source, track) = try_join!(self.source(), reaper.GetMediaItem_Track(self.item.pointer))?;
+        let (kind, events) = try_join!(source.kind(), self.events())?;
+        if kind != "MIDI" {
+            lock(&reaper.drafts).pooled = Some(self.pointer);
+        }
+        Ok(TakeDraft { events: EventDraft::new(events), item: self.item.pointer, track })
     }
 
     /// Puts its events in order of time.
@@ -82,7 +125,7 @@ impl<'r> Take<'r> {
     }
 }
 
-impl MidiTake<'_> {
+impl MidiFrame<'_> {
     /// The tick at a number of beats from the item's start.
     pub fn tick_at_beat(&self, beats: f64) -> i64 {
         self.window.start.saturating_add((beats * self.ticks_per_beat).round() as i64)
@@ -103,29 +146,33 @@ impl MidiTake<'_> {
         self.tempo.seconds_at(self.start_beat + self.beat_at_tick(tick))
     }
 
+    /// Adds events to the take, and gives how many it then has. Ticks past the end of a loop would lengthen it and
+    /// shift its repeats, so those are first written out.
+    pub async fn add(&self, added: Vec<Event>) -> Result<Counts> {
+        let mut draft = self.take.draft().await?;
+        let length = draft.events.length();
+        if self.window.loops && self.window.end > length && added.iter().any(|event| event.tick > length) {
+            let whole = Window { start: 0, ..self.window }.played(&draft.events.into_events());
+            let mut events = whole.map_err(|error| ToolError::limit(format!("{error}.")))?;
+            events.push(Event::end_of_source(self.window.end));
+            draft.events = EventDraft::new(events);
+        }
+        draft.events.add(added);
+        let counts = draft.events.counts();
+        lock(&self.take.item.reaper().drafts).takes.insert(self.take.pointer, draft);
+        Ok(counts)
+    }
+}
+
+impl MidiTake<'_> {
     /// The events as the item plays them, with its loop unrolled.
     pub fn played(&self) -> Result<Vec<Event>> {
         self.window.played(&self.events).map_err(|error| ToolError::limit(format!("{error}.")))
     }
 
-    /// Adds events and writes the take. Ticks past the end of a loop would lengthen it and shift its repeats, so
-    /// those are first written out.
-    pub async fn add(&mut self, added: Vec<Event>) -> Result<()> {
-        let length = midi::source_length(&self.events);
-        if self.window.loops && self.window.end > length && added.iter().any(|event| event.tick > length) {
-            let whole = Window { start: 0, ..self.window }.played(&self.events);
-            self.events = whole.map_err(|error| ToolError::limit(format!("{error}.")))?;
-            self.events.push(Event::end_of_source(self.window.end));
-        }
-        self.events = midi::merge(std::mem::take(&mut self.events), added);
-        self.write().await
-    }
-
     /// Writes [`MidiTake::events`] to the take.
     pub async fn write(&self) -> Result<()> {
-        let too_far =
-            || ToolError::limit("The events lie too far apart for one item. Keep them within 2 million beats.");
-        let buffer = midi::pack(&self.events).ok_or_else(too_far)?;
+        let buffer = midi::pack(&self.events).ok_or_else(too_far_apart)?;
         let done = self.take.item.reaper().MIDI_SetAllEvts(self.take.pointer, buffer);
         accepted(try_join!(done, self.take.item.mark_changed())?.0, "take the MIDI")
     }

@@ -3,6 +3,7 @@
 //! REAPER stores only how the depth changes after each track. So each edit works out every track's level, changes the
 //! list, and then writes the depths that give those levels.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use futures::future::try_join_all;
@@ -39,7 +40,7 @@ pub(crate) fn levels_of(depths: impl IntoIterator<Item = i64>) -> Vec<usize> {
 
 /// The reverse of [`levels_of`]. The last track closes every folder.
 pub(crate) fn depths_of(levels: &[usize]) -> impl Iterator<Item = i64> {
-    levels.iter().zip(levels.iter().skip(1).chain(&[0])).map(|(own, next)| *next as i64 - *own as i64)
+    levels.iter().zip(levels.iter().skip(1).chain(&[0])).map(|(level, next)| *next as i64 - *level as i64)
 }
 
 impl<'r> Project<'r> {
@@ -93,7 +94,13 @@ impl Reaper {
 impl Track<'_> {
     /// Deletes it with its items, FX and routes. The tracks in a folder stay, one level further out.
     pub async fn delete(self) -> Result<()> {
-        if self.not_master("be deleted")?.get(Self::FOLDER_DEPTH).await? == 0 {
+        let depth = self.not_master("be deleted")?.get(Self::FOLDER_DEPTH).await?;
+        if depth < 0 && self.index > 0 {
+            // The track before it closes its folders instead.
+            let previous = self.reaper.project().track(self.index - 1).await?;
+            previous.set(Self::FOLDER_DEPTH, previous.get(Self::FOLDER_DEPTH).await?.min(1) + depth).await?;
+        }
+        if depth <= 0 {
             return self.reaper.DeleteTrack(self.pointer).await;
         }
         let outline = self.reaper.project().outline().await?;
@@ -102,6 +109,25 @@ impl Track<'_> {
         let levels: Vec<_> = kept.map(|(index, level)| level - usize::from(family.contains(&index))).collect();
         self.reaper.DeleteTrack(self.pointer).detach();
         outline.project.set_levels(&levels).await
+    }
+
+    /// Whether its sound reaches `to`, by sends or folders. A send the other way would then make a loop.
+    pub async fn feeds(self, to: Self) -> Result<bool> {
+        let mut seen = HashSet::from([self.index]);
+        let mut reached = vec![self];
+        while !reached.is_empty() && !seen.contains(&to.index) {
+            reached = try_join_all(reached.into_iter().map(Self::outputs)).await?.concat();
+            reached.retain(|track| seen.insert(track.index));
+        }
+        Ok(seen.contains(&to.index))
+    }
+
+    /// The tracks that it feeds directly, the master aside.
+    async fn outputs(self) -> Result<Vec<Self>> {
+        let parent = async { self.reaper.track_behind(self.reaper.GetParentTrack(self.pointer).await?).await };
+        let (main_send, parent, sends) =
+            try_join!(self.get(Self::MAIN_SEND), parent, self.connections(RouteEnd::Send))?;
+        Ok(sends.into_iter().filter_map(|(_, target)| target).chain(parent.filter(|_| main_send)).collect())
     }
 }
 
@@ -144,7 +170,7 @@ impl<'r> Outline<'r> {
         }
         let is_named = |track: Track<'r>| named.get(track.index as usize) == Some(&true);
         let covered = |head| std::iter::successors(self.parent(head), |inner| self.parent(*inner)).any(is_named);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let outermost = heads.iter().filter(|head| seen.insert(head.index) && !covered(**head));
         Ok(outermost.map(|head| self.family(*head)).collect())
     }
@@ -203,25 +229,5 @@ impl<'r> Outline<'r> {
         }
         select(&selection, true);
         accepted(try_join_all(moves).await?.into_iter().all(|moved| moved), "move the tracks")
-    }
-
-    /// Whether sound from `from` reaches `to`, by sends or folders. A send the other way would then make a loop.
-    pub async fn feeds(&self, from: Track<'r>, to: Track<'r>) -> Result<bool> {
-        let outputs = async |track: Track<'r>| {
-            let (main_send, sends) = try_join!(track.get(Track::MAIN_SEND), track.connections(RouteEnd::Send))?;
-            let targets =
-                sends.into_iter().filter_map(|(_, target)| target).chain(self.parent(track).filter(|_| main_send));
-            Ok::<_, ToolError>(targets.map(|target| target.index).collect::<Vec<_>>())
-        };
-        let mut outputs = try_join_all(self.tracks.iter().copied().map(outputs)).await?;
-        let mut reached = vec![from.index];
-        while let Some(index) = reached.pop() {
-            if index == to.index {
-                return Ok(true);
-            }
-            // Emptied as it is followed, so that a loop that exists already ends the search.
-            outputs.get_mut(index as usize).into_iter().for_each(|next| reached.append(next));
-        }
-        Ok(false)
     }
 }

@@ -47,7 +47,7 @@ impl Reaper {
     pub async fn find_track(&self, wanted: &TrackRef) -> Result<Track<'_>> {
         match wanted.index() {
             Some(index) => self.project().track(index).await,
-            None => self.project().directory().await?.find(wanted),
+            None => self.directory().await?.find(wanted),
         }
     }
 
@@ -57,7 +57,10 @@ impl Reaper {
         if wanted.is_empty() {
             return Err(ToolError::invalid("The list names no track. Give at least one."));
         }
-        let directory = self.project().directory().await?;
+        if let Some(indices) = wanted.iter().map(|track| track.index()).collect::<Option<Vec<_>>>() {
+            return try_join_all(indices.into_iter().map(|index| self.project().track(index))).await;
+        }
+        let directory = self.directory().await?;
         wanted.into_iter().map(|track| directory.find(track)).collect()
     }
 }

@@ -8,7 +8,9 @@ use futures::future::BoxFuture;
 use saaga_core::{Call, Destination, Output, PathGuard, Result, Service, Services, Target, ToolError, Writer, lock};
 use serde_json::json;
 
+use crate::drafts::Drafts;
 use crate::queue::Queue;
+use crate::recall::Recall;
 use crate::unit::Unit;
 use crate::{Backend, BackendKind, Backends, Class, Ended, Ending, Reply, Request, Signature, Value};
 
@@ -23,6 +25,8 @@ pub struct Reaper {
     writer: Arc<Writer>,
     queue: Queue,
     unit: Mutex<Option<Unit>>,
+    pub(crate) recall: Mutex<Recall>,
+    pub(crate) drafts: Mutex<Drafts>,
 }
 
 impl Service for Reaper {
@@ -30,7 +34,8 @@ impl Service for Reaper {
 
     fn build(services: &Services) -> Result<Self> {
         let (backends, guard, writer) = (services.get()?, services.get()?, services.get()?);
-        Ok(Self { backends, guard, writer, queue: Queue::default(), unit: Mutex::default() })
+        let (queue, unit, recall, drafts) = Default::default();
+        Ok(Self { backends, guard, writer, queue, unit, recall, drafts })
     }
 
     fn around<'a>(&'a self, call: &'a Call, tool: BoxFuture<'a, Result<Output>>) -> BoxFuture<'a, Result<Output>> {
@@ -59,6 +64,8 @@ impl Drop for OpenUnit<'_> {
     fn drop(&mut self) {
         self.0.queue.take();
         lock(&self.0.unit).take();
+        *lock(&self.0.recall) = Recall::default();
+        *lock(&self.0.drafts) = Drafts::default();
     }
 }
 
@@ -70,6 +77,7 @@ impl Reaper {
 
     /// The backend itself, for its coarse operations. Whatever is queued runs first.
     pub async fn backend(&self) -> Result<Arc<dyn Backend>> {
+        self.write_drafts();
         self.flush().await?;
         Ok(self.begun(false).await?.1)
     }
@@ -107,7 +115,10 @@ impl Reaper {
     }
 
     pub(crate) fn request<T>(&self, signature: &'static Signature, class: Class, arguments: Vec<Value>) -> Reply<T> {
-        self.queue.push(Request { signature, class, arguments })
+        let request = Request { signature, class, arguments };
+        self.write_drafts_before(&request);
+        lock(&self.recall).note(&request);
+        self.queue.push(request)
     }
 
     /// The unit's backend, with the unit begun on it. See [`Backends::decide`] for `opens`.
@@ -158,7 +169,11 @@ impl Reaper {
     async fn unit_of_work(&self, call: &Call, tool: BoxFuture<'_, Result<Output>>) -> Result<Output> {
         *lock(&self.unit) = Some(Unit::new(call.clone()));
         let _open = OpenUnit(self);
-        let result = self.drive(tool).await;
+        let whole = async {
+            let output = tool.await?;
+            self.finish_drafts().await.map(|()| output)
+        };
+        let result = self.drive(whole.boxed()).await;
         let begun = lock(&self.unit).as_mut().and_then(|unit| unit.backend.take());
         let Some((kind, backend)) = begun else { return result };
         match result.and_then(|output| self.with_unit(|unit| unit.check_cancelled())?.map(|()| output)) {

@@ -3,12 +3,12 @@
 use futures::future::try_join_all;
 use futures::try_join;
 use reaper_rpp::tempo::{TempoMap, TempoPoint, TimeSignature};
-use reaper_rpp::tempo_edit::SAME_PLACE;
-use saaga_core::{Result, ToolError, ranged};
+use reaper_rpp::tempo_edit::{SAME_PLACE, TempoDraft, TempoEdit};
+use saaga_core::{Result, ToolError, lock, ranged};
 use serde::Serialize;
 
 use crate::property::accepted;
-use crate::{Project, out_of_range, tidy};
+use crate::{Project, ReaProject, out_of_range, tidy};
 
 ranged! {
     /// Quarter notes a minute.
@@ -60,8 +60,9 @@ pub fn time_signature(numerator: i64, denominator: i64) -> Result<TimeSignature>
 }
 
 /// The index of the tempo marker at a time.
-pub fn tempo_marker_at(map: &TempoMap, time: f64) -> Option<usize> {
-    map.points().iter().position(|point| (point.time - time).abs() < SAME_PLACE)
+fn marker_at(map: &TempoMap, time: f64) -> Option<usize> {
+    let index = map.points().partition_point(|point| point.time <= time - SAME_PLACE);
+    map.points().get(index).filter(|point| point.time < time + SAME_PLACE).map(|_| index)
 }
 
 impl Project<'_> {
@@ -114,6 +115,35 @@ impl Project<'_> {
 
     /// The whole map, to convert many times without asking REAPER for each.
     pub async fn tempo_map(self) -> Result<TempoMap> {
+        self.ask_tempo(|draft| draft.whole().clone()).await
+    }
+
+    /// Asks the unit's model of the map, which between changes is cheaper than having all of it.
+    pub async fn ask_tempo<T>(self, ask: impl FnOnce(&mut TempoDraft) -> T) -> Result<T> {
+        let edition = lock(&self.reaper.recall).tempo.edition;
+        let mut draft = self.take_tempo().await?;
+        let answer = ask(&mut draft);
+        self.keep_tempo(draft, edition);
+        Ok(answer)
+    }
+
+    async fn take_tempo(self) -> Result<TempoDraft> {
+        let known = lock(&self.reaper.recall).tempo.value.take_if(|_| self.pointer == ReaProject::Active);
+        if let Some(draft) = known {
+            return Ok(draft);
+        }
+        let map = self.read_tempo_map().await?;
+        Ok(TempoDraft::new(map, !lock(&self.reaper.recall).tempo_keeps_time))
+    }
+
+    fn keep_tempo(self, draft: TempoDraft, edition: u64) {
+        let tempo = &mut lock(&self.reaper.recall).tempo;
+        if tempo.edition == edition && self.pointer == ReaProject::Active {
+            tempo.value = Some(draft);
+        }
+    }
+
+    async fn read_tempo_map(self) -> Result<TempoMap> {
         let ((numerator, denominator, bpm), markers) = try_join!(self.meter_at(0.0), self.tempo_markers())?;
         let point = |marker: TempoMarker| TempoPoint {
             time: marker.position,
@@ -128,16 +158,12 @@ impl Project<'_> {
         Ok(TempoMap::new(bpm, signature, markers.into_iter().map(point).collect()))
     }
 
-    /// Queues a change of the marker at `time` of `map`, or a new one there. Gives the edit as a model of it, and
-    /// the answer to wait for. A plain tempo at the start of a project without markers makes none.
-    pub fn change_tempo(
-        self,
-        map: &TempoMap,
-        time: f64,
-        change: TempoChange,
-    ) -> (reaper_rpp::tempo_edit::TempoEdit, impl Future<Output = Result<()>> + use<>) {
-        use reaper_rpp::tempo_edit::TempoEdit;
-        let index = tempo_marker_at(map, time);
+    /// Changes the marker at `time`, or adds one there, and gives the time that it then has: the end of a ramp keeps
+    /// its beat, and so may move. A plain tempo at the start of a project without markers makes none.
+    pub async fn change_tempo(self, time: f64, change: TempoChange) -> Result<f64> {
+        let mut draft = self.take_tempo().await?;
+        let map = draft.through_time(time + SAME_PLACE);
+        let index = marker_at(map, time);
         let old = index.and_then(|index| map.points().get(index));
         let point = TempoPoint {
             time: old.map_or(time, |old| old.time),
@@ -145,36 +171,53 @@ impl Project<'_> {
             signature: change.signature.or(old.and_then(|old| old.signature)),
             ramps: change.ramps.or(old.map(|old| old.ramps)).unwrap_or_default(),
         };
-        let (edit, done) = if map.points().is_empty() && time == 0.0 && point.signature.is_none() && !point.ramps {
+        if map.points().is_empty() && time == 0.0 && point.signature.is_none() && !point.ramps {
             self.reaper.SetCurrentBPM(self.pointer, point.bpm, false).detach();
-            (TempoEdit::BaseTempo(point.bpm), None)
-        } else {
-            // A marker that exists stays on its beat, as it does when the user changes its tempo.
-            let on_beat = change.on_beat || old.is_some();
-            let (bar, beat) = map.bar_and_beat_at(point.time);
-            let (time, measure, beat) = if on_beat { (-1.0, bar.index, beat) } else { (point.time, -1, -1.0) };
-            let (over, under) = point.signature.map_or((0, 0), |own| (own.numerator(), own.denominator()));
-            let (project, slot) = (self.pointer, index.map_or(-1, |index| index as i64));
-            let done = self.reaper.SetTempoTimeSigMarker(
-                project,
-                slot,
-                time,
-                measure,
-                beat,
-                point.bpm,
-                over,
-                under,
-                point.ramps,
-            );
-            (TempoEdit::Set { index, point, on_beat }, Some(done))
-        };
-        self.reaper.UpdateTimeline().detach();
-        (edit, async move { accepted(try_join_all(done).await?.into_iter().all(|done| done), "set the tempo marker") })
+            return self.follow_tempo(draft, TempoEdit::BaseTempo(point.bpm)).await.map(|_| 0.0);
+        }
+        // A marker that exists stays on its beat, as it does when the user changes its tempo.
+        let on_beat = change.on_beat || old.is_some();
+        let (bar, beat) = map.bar_and_beat_at(point.time);
+        let (seconds, measure, beat) = if on_beat { (-1.0, bar.index, beat) } else { (point.time, -1, -1.0) };
+        let (over, under) = point.signature.map_or((0, 0), |meter| (meter.numerator(), meter.denominator()));
+        let slot = index.map_or(-1, |index| index as i64);
+        let TempoPoint { bpm, ramps, .. } = point;
+        let done =
+            self.reaper.SetTempoTimeSigMarker(self.pointer, slot, seconds, measure, beat, bpm, over, under, ramps);
+        let (done, placed) = try_join!(done, self.follow_tempo(draft, TempoEdit::Set { index, point, on_beat }))?;
+        accepted(done, "set the tempo marker").map(|()| placed.unwrap_or(time))
     }
 
-    /// Queues the deletion of a tempo marker.
-    pub fn delete_tempo_marker(self, index: usize) -> impl Future<Output = Result<()>> + use<> {
+    /// Deletes the tempo marker at `time`, and says whether there was one.
+    pub async fn delete_tempo_marker(self, time: f64) -> Result<bool> {
+        let mut draft = self.take_tempo().await?;
+        let Some(index) = marker_at(draft.through_time(time), time) else { return Ok(false) };
         let done = self.reaper.DeleteTempoTimeSigMarker(self.pointer, index as i64);
-        async move { accepted(done.await?, "delete the tempo marker") }
+        let (done, _) = try_join!(done, self.follow_tempo(draft, TempoEdit::Delete(index)))?;
+        accepted(done, "delete the tempo marker").map(|()| true)
+    }
+
+    /// Makes a change that has been queued in the model too, and keeps that if the two markers at its place are where
+    /// the model has them. Gives the time of the first.
+    async fn follow_tempo(self, mut draft: TempoDraft, edit: TempoEdit) -> Result<Option<f64>> {
+        self.reaper.UpdateTimeline().detach();
+        let edition = lock(&self.reaper.recall).tempo.edition;
+        let first = draft.change(edit);
+        let read = |index: usize| async move {
+            let (exists, time, ..) = self.reaper.GetTempoTimeSigMarker(self.pointer, index as i64).await?;
+            Ok::<_, ToolError>(exists.then_some(time))
+        };
+        let (time, next_time) = try_join!(read(first), read(first + 1))?;
+        let mut agrees = |index: usize, time: Option<f64>| match (draft.marker(index), time) {
+            (Some(expected), Some(time)) => (expected.time - time).abs() < SAME_PLACE,
+            (expected, time) => expected.is_none() && time.is_none(),
+        };
+        if agrees(first, time) && agrees(first + 1, next_time) {
+            self.keep_tempo(draft, edition);
+        } else {
+            // ReaScript does not tell which of the two a project's markers keep, so the next model tries the other.
+            lock(&self.reaper.recall).tempo_keeps_time ^= true;
+        }
+        Ok(time)
     }
 }

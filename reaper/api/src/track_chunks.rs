@@ -32,8 +32,8 @@ impl<'r> Track<'r> {
     /// receives from tracks that don't exist are refused.
     pub async fn set_chunk(self, chunk: &[u8]) -> Result<()> {
         let mut state = parse_track_chunk(chunk)?;
-        let directory = self.reaper.project().directory().await?;
-        let (guid, count) = (track::guid(&state), directory.tracks().len());
+        let directory = self.reaper.directory().await?;
+        let (guid, count) = (track::guid(&state), directory.count());
         let is_dead = |source: &usize| *source >= count || *source as i64 == self.index;
         if let Some(source) = state.lines("AUXRECV").filter_map(track::receive_source).find(is_dead) {
             return Err(ToolError::invalid(format!(
@@ -52,16 +52,15 @@ impl<'r> Track<'r> {
     /// Copies it, with all that lies in it, to just after the original. Gives the copies. Routes among the copied tracks
     /// join the copies; routes to and from other tracks are repeated.
     pub async fn duplicate(self) -> Result<Vec<Self>> {
+        let index = self.not_master("be duplicated")?.index as usize;
+        if self.get(Self::FOLDER_DEPTH).await? == 0 {
+            return self.reaper.copy_tracks(&[self], index..index + 1).await;
+        }
         let project = self.reaper.project();
         let outline = project.outline().await?;
-        let family = outline.family(self.not_master("be duplicated")?);
+        let family = outline.family(self);
         let originals = outline.tracks().get(family.clone()).unwrap_or_default();
-        let mut states = try_join_all(originals.iter().map(|track| track.state())).await?;
-        let count = family.len();
-        prepare_copies(&mut states, &|source| Some(if source < family.start { source } else { source + count }));
-        let copies = self.reaper.insert_states(family.end as i64, &states).await?;
-        let both = family.start..family.end + count;
-        try_join_all(originals.iter().zip(&copies).map(|(original, copy)| original.repeat_sends(*copy, &both))).await?;
+        let copies = self.reaper.copy_tracks(originals, family.clone()).await?;
         let mut levels = outline.levels().to_vec();
         levels.splice(family.end..family.end, outline.rebased(std::slice::from_ref(&family), outline.level(self)));
         project.set_levels(&levels).await.map(|()| copies)
@@ -118,12 +117,25 @@ impl Reaper {
         prepare_copies(&mut states, &|source| (source < count).then_some(first as usize + source));
         let levels = levels_of(states.iter().map(|state| state.get(track::FOLDER_DEPTH) as i64));
         states.iter_mut().zip(depths_of(&levels)).for_each(|(state, depth)| track::set_folder_depth(state, depth));
-        self.insert_states(first, &states).await
+        self.insert_states(first, states).await
     }
 
-    async fn insert_states(&self, index: i64, states: &[Block]) -> Result<Vec<Track<'_>>> {
+    /// Puts copies of `originals`, which have the indices `family`, after them. Folder depths are copied as they are.
+    async fn copy_tracks<'r>(&'r self, originals: &[Track<'r>], family: Range<usize>) -> Result<Vec<Track<'r>>> {
+        let mut states = try_join_all(originals.iter().map(|track| track.state())).await?;
+        let count = family.len();
+        prepare_copies(&mut states, &|source| Some(if source < family.start { source } else { source + count }));
+        let copies = self.insert_states(family.end as i64, states).await?;
+        let both = family.start..family.end + count;
+        try_join_all(originals.iter().zip(&copies).map(|(original, copy)| original.repeat_sends(*copy, &both))).await?;
+        Ok(copies)
+    }
+
+    async fn insert_states(&self, index: i64, states: Vec<Block>) -> Result<Vec<Track<'_>>> {
         let tracks = self.insert_tracks(index, states.len(), false).await?;
-        try_join_all(tracks.iter().zip(states).map(|(track, state)| track.set_state(state))).await?;
-        Ok(tracks)
+        // Each state is dropped as soon as it is text, before the backend parses it again.
+        let set = |(track, state): (&Track<'_>, Block)| self.SetTrackStateChunk(track.pointer, state.to_chunk(), false);
+        let done = try_join_all(tracks.iter().zip(states).map(set)).await?;
+        accepted(done.into_iter().all(|done| done), "take the track's state").map(|()| tracks)
     }
 }

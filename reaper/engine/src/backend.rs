@@ -7,10 +7,11 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use reaper_api::{
     Backend, BackendKind, BackendSpec, Class, Ended, Ending, OpenProject, Options, Outcome, Presence, ReaProject,
-    Request, Status, files_of_project, files_of_saved,
+    Request, Status, Value, files_of_project, files_of_saved,
 };
 use reaper_model::files_used_by;
-use saaga_core::{Call, PathGuard, Result, Services, Target, UsedFile, Writer, Written, blocking, lock};
+use reaper_rpp::Size;
+use saaga_core::{Call, PathGuard, Result, Services, Target, ToolError, UsedFile, Writer, Written, blocking, lock};
 
 use crate::Engine;
 use crate::recovery::{self, presence};
@@ -41,20 +42,40 @@ struct State {
     presence: Option<presence::Presence>,
 }
 
+/// Items that share their MIDI each answer with all of it, so what is read can be far larger than the project.
+fn check_answered(bytes: usize) -> Result<()> {
+    if bytes > Size::LIMIT.bytes {
+        let limit = Size::LIMIT.bytes >> 20;
+        return Err(ToolError::limit(format!("The call reads over {limit} MiB at once. Name fewer items or tracks.")));
+    }
+    Ok(())
+}
+
 impl State {
     fn run(&mut self, request: Request) -> Outcome {
         if !matches!(request.class, Class::Read | Class::Probe) {
             self.engine.open_step();
         }
         self.edited |= request.class.edits();
-        (request.signature.run)(&mut self.engine, request.arguments)
+        self.engine.run(request.signature, request.arguments)
     }
 
     fn run_all(&mut self, requests: Vec<Request>) -> Vec<Outcome> {
         // Edits are rolled back, so a long list of them can stop anywhere.
         let call = self.engine.call.clone().filter(|_| requests.iter().any(|request| request.class.edits()));
-        let run = |request| call.as_ref().map_or(Ok(()), Call::check_cancelled).and_then(|()| self.run(request));
-        requests.into_iter().map(run).collect()
+        let mut outcomes = Vec::with_capacity(requests.len());
+        let mut answered = 0;
+        for request in requests {
+            let admitted = call.as_ref().map_or(Ok(()), Call::check_cancelled).and_then(|()| check_answered(answered));
+            let outcome = admitted.and_then(|()| self.run(request));
+            for value in outcome.iter().flatten() {
+                if let Value::Bytes(bytes) = value {
+                    answered += bytes.len();
+                }
+            }
+            outcomes.push(outcome);
+        }
+        outcomes
     }
 
     fn project_files(&self) -> Vec<PathBuf> {
@@ -76,15 +97,18 @@ impl State {
     }
 
     /// Gives the number of undo steps that the unit made.
-    fn end(&mut self, ending: Ending) -> usize {
+    fn end(&mut self, ending: Ending) -> Result<usize> {
+        let completed = if ending == Ending::Commit { self.engine.complete_step() } else { Ok(()) };
         self.engine.forget_handles();
         self.engine.call = None;
-        match ending {
-            Ending::Commit if self.edited => return self.engine.commit_step(&self.label).into(),
-            Ending::Commit => self.engine.drop_step(),
-            Ending::RollBack => self.engine.roll_back_step(),
+        if ending == Ending::RollBack || completed.is_err() {
+            self.engine.roll_back_step();
+        } else if self.edited {
+            return Ok(self.engine.commit_step(&self.label).into());
+        } else {
+            self.engine.drop_step();
         }
-        0
+        completed.map(|()| 0)
     }
 }
 
@@ -143,7 +167,7 @@ impl Backend for Embedded {
 
     fn end(&self, ending: Ending) -> BoxFuture<'_, Result<Ended>> {
         async move {
-            let mut ended = Ended { undo_steps: lock(&self.state).end(ending), warning: None };
+            let mut ended = Ended { undo_steps: lock(&self.state).end(ending)?, warning: None };
             self.publish_projects();
             if lock(&self.state).data_folder_is_behind() {
                 let failure = self.aside(State::update_data_folder).await.err();
@@ -155,7 +179,9 @@ impl Backend for Embedded {
     }
 
     fn snapshot(&self) -> Result<Option<reaper_api::Snapshot>> {
-        lock(&self.state).engine.snapshot(ReaProject::Active).map(Some)
+        let engine = &mut lock(&self.state).engine;
+        engine.catch_up()?;
+        engine.snapshot(ReaProject::Active).map(Some)
     }
 
     fn save(&self, project: ReaProject, target: Target) -> BoxFuture<'_, Result<Written>> {
@@ -164,7 +190,7 @@ impl Backend for Embedded {
 
     fn files_in_use(&self) -> BoxFuture<'_, Result<Vec<UsedFile>>> {
         let (state, guard) = (Arc::clone(&self.state), Arc::clone(&self.guard));
-        blocking(move || Ok(files_in_use(&state, &guard))).boxed()
+        blocking(move || files_in_use(&state, &guard)).boxed()
     }
 
     fn status(&self) -> BoxFuture<'_, Status> {
@@ -178,8 +204,9 @@ impl Backend for Embedded {
 }
 
 /// The files of this server's projects, and the media of other servers' projects.
-fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Vec<UsedFile> {
-    let state = lock(state);
+fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Result<Vec<UsedFile>> {
+    let mut state = lock(state);
+    state.engine.catch_up()?;
     let tabs: Vec<_> = state.engine.tabs.iter().map(|tab| (tab.origin.clone(), tab.document().clone())).collect();
     let journals: Vec<_> =
         state.engine.tabs.iter().filter_map(|tab| Some(tab.journal.as_ref()?.path().into())).collect();
@@ -202,5 +229,5 @@ fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Vec<UsedFile> {
     // The project goes unnamed, as it may lie in another workspace.
     let user = "a project that another saaga server has open";
     used.extend(elsewhere.into_iter().map(|path| UsedFile { path, user: user.into() }));
-    used
+    Ok(used)
 }

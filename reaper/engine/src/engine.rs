@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reaper_api::{OpenProject, PROJECT_FILE, RECOVERY_FILE, ReaProject, empty_project_path};
-use reaper_rpp::{Block, BlockId};
+use reaper_rpp::{Block, BlockId, Room};
 use saaga_core::{Call, PathGuard, Result, Target, ToolError, Writer, Written};
 
 use crate::media::MediaFacts;
@@ -24,6 +24,8 @@ pub struct Engine {
     pub(crate) tabs: Vec<Tab>,
     pub(crate) active: usize,
     pub(crate) hints: Hints,
+    /// How much the projects may grow before they must be measured again.
+    pub(crate) room: Room,
     pub(crate) guard: Arc<PathGuard>,
     pub(crate) writer: Writer,
     /// The call that is being served, which long work asks whether to go on.
@@ -43,6 +45,7 @@ impl Engine {
             tabs: vec![Tab::untitled()],
             active: 0,
             hints: Hints::default(),
+            room: Room::default(),
             guard: writer.guard().clone(),
             writer,
             call: None,
@@ -54,7 +57,7 @@ impl Engine {
 
     /// Drops what is kept only while a unit of work holds handles.
     pub fn forget_handles(&mut self) {
-        (self.hints, self.loose_sources, self.probed) = Default::default();
+        (self.hints, self.room, self.loose_sources, self.probed) = Default::default();
     }
 
     /// Replaces the active tab's project with a project file or a recovery file.
@@ -66,12 +69,14 @@ impl Engine {
         } else {
             Tab::open(&self.guard.input(path, &PROJECT_FILE)?)?
         };
+        self.check_room_for(&tab)?;
         let replaced = std::mem::replace(self.tab_mut(ReaProject::Active)?, tab);
         replaced.journal.map_or(Ok(()), Journal::discard)
     }
 
     /// Saves a project, and makes the file its own.
     pub(crate) fn save(&mut self, project: ReaProject, mut target: Target) -> Result<Written> {
+        self.catch_up()?;
         let (tab, path) = (self.tab_mut(project)?, target.path().to_owned());
         target.lock()?;
         tab.check_unchanged_on_disk(&path)?;
@@ -97,7 +102,9 @@ impl Engine {
     /// Ends the open step, and says whether it changed anything. If so, it is now an undo step called `label`.
     pub fn commit_step(&mut self, label: &str) -> bool {
         self.printed.take();
-        self.tabs.iter_mut().fold(false, |changed, tab| tab.commit_step(label) | changed)
+        let changed = self.tabs.iter_mut().fold(false, |changed, tab| tab.commit_step(label) | changed);
+        self.trim_history();
+        changed
     }
 
     /// Ends the open step. Its changes stay, and cannot be undone on their own.

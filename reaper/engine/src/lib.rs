@@ -4,13 +4,17 @@
 //! understand is kept, and undo is a stack of snapshots. Linking this crate offers the engine as a backend.
 
 mod backend;
+mod backlog;
+mod derived;
 mod engine;
 mod history;
 mod host;
+mod item_order;
 mod media;
 mod places;
 mod playhead;
 mod recovery;
+mod room;
 mod routes;
 mod sound;
 mod tab;

@@ -6,13 +6,15 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use reaper_api::Handle;
+use reaper_api::{Handle, MediaTrack};
 use reaper_rpp::{Block, BlockId};
 use saaga_core::{Result, ToolError};
 
 use crate::Engine;
 
 const PART_BITS: u32 = 16;
+/// If a block lies this far from its hint, the hints of its neighbours are likely to be as wrong.
+const FAR: usize = 128;
 
 /// The handle of one part of a block.
 pub(crate) fn handle(block: BlockId, part: u16) -> Handle {
@@ -64,7 +66,14 @@ impl Engine {
 
     /// The handle of a project's track, or a track's item, by its index.
     pub(crate) fn name_member(&self, parent: &Block, index: i64) -> Option<Handle> {
-        self.name(parent, *parent.member_positions().get(usize::try_from(index).ok()?)?)
+        self.name(parent, parent.member_position(usize::try_from(index).ok()?)?)
+    }
+
+    /// Notes where a project's tracks, or a track's items, are now.
+    pub(crate) fn name_members(&self, parent: &Block) {
+        for position in parent.member_positions() {
+            self.name(parent, position);
+        }
     }
 
     /// Finds the block behind a handle.
@@ -81,7 +90,20 @@ impl Engine {
 
     /// The block at a place, to edit.
     pub(crate) fn at_mut(&mut self, place: &Place) -> Result<&mut Block> {
-        let root = self.tabs.get_mut(place.tab).ok_or_else(dead)?.root_mut();
+        self.tabs.get_mut(place.tab).ok_or_else(dead)?.derived.outdate(place.path.len());
+        self.descend(place)
+    }
+
+    /// A track's block, for an edit that leaves its items, receives, selection and folder depth as they are, or else
+    /// mends what is [derived](crate::derived) from them.
+    pub(crate) fn track_mut(&mut self, track: MediaTrack) -> Result<&mut Block> {
+        let place = self.place(track)?;
+        self.tabs.get_mut(place.tab).ok_or_else(dead)?.derived.selected_items.take();
+        self.descend(&place)
+    }
+
+    fn descend(&mut self, place: &Place) -> Result<&mut Block> {
+        let root = self.tabs.get_mut(place.tab).ok_or_else(dead)?.root_mut_as_derived();
         place.path.iter().try_fold(root, |block, &position| block.block_at_mut(position)).ok_or_else(dead)
     }
 
@@ -111,7 +133,11 @@ impl Engine {
             // A neighbour came or went, so it is most likely close by.
             let outwards = (1..=parent.children().len().max(position))
                 .flat_map(|step| [position + step, position.wrapping_sub(step)]);
-            position = outwards.into_iter().find(is_it)?;
+            let found = outwards.into_iter().find(is_it)?;
+            if found.abs_diff(position) > FAR {
+                self.name_members(parent);
+            }
+            position = found;
             self.name(parent, position);
         }
         place.path.push(position);

@@ -15,7 +15,7 @@ pub(crate) struct Routes(Vec<Vec<Receive>>);
 
 impl Routes {
     pub(crate) fn read(root: &Block) -> Self {
-        let mut sends = vec![Vec::new(); root.member_positions().len()];
+        let mut sends = vec![Vec::new(); root.member_count()];
         for (track, block) in root.members().enumerate() {
             for (index, line) in block.lines("AUXRECV").enumerate() {
                 if let Some(of_source) = track::receive_source(line).and_then(|source| sends.get_mut(source)) {
@@ -24,6 +24,29 @@ impl Routes {
             }
         }
         Self(sends)
+    }
+
+    pub(crate) fn append_track(&mut self) {
+        self.0.push(Vec::new());
+    }
+
+    /// Follows a receive that was added after the others of its track.
+    pub(crate) fn add(&mut self, source: usize, receive: Receive) {
+        if let Some(sends) = self.0.get_mut(source) {
+            sends.insert(sends.partition_point(|send| send.track <= receive.track), receive);
+        }
+    }
+
+    /// Follows a receive that was removed.
+    pub(crate) fn remove(&mut self, source: usize, receive: Receive) {
+        if let Some(sends) = self.0.get_mut(source) {
+            sends.retain(|send| *send != receive);
+        }
+        for sends in &mut self.0 {
+            for send in sends {
+                send.index -= usize::from(send.track == receive.track && send.index > receive.index);
+            }
+        }
     }
 
     pub(crate) fn sends(&self, track: usize) -> &[Receive] {

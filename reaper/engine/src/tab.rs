@@ -1,21 +1,18 @@
 //! One open project: its document, its file and its history.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fs, io};
 
 use reaper_api::{MediaTrack, parse_project, relocated};
-use reaper_rpp::marker::MarkerList;
-use reaper_rpp::tempo::TempoMap;
-use reaper_rpp::{Block, Document, project, relative_media_path, resolve_media_path};
+use reaper_rpp::{Block, Document, Size, project, relative_media_path, resolve_media_path};
 use saaga_core::{Backups, PathGuard, Result, ToolError};
 use serde::{Deserialize, Serialize};
 
+use crate::backlog::Backlog;
+use crate::derived::Derived;
 use crate::history::{Direction, History};
 use crate::playhead::Playhead;
 use crate::recovery::Journal;
-use crate::routes::Routes;
 
 /// How a project relates to the disk. A recovery file carries it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,17 +30,6 @@ fn fingerprint(bytes: &[u8]) -> (usize, u32) {
     (bytes.len(), crc32fast::hash(bytes))
 }
 
-/// What is worked out from the document when first needed, so that counting through it stays cheap. Every edit drops it.
-#[derive(Debug, Default)]
-pub(crate) struct Derived {
-    pub(crate) routes: OnceCell<Routes>,
-    pub(crate) selected_tracks: OnceCell<Vec<usize>>,
-    pub(crate) selected_items: OnceCell<Vec<usize>>,
-    pub(crate) item_ends: OnceCell<Vec<usize>>,
-    pub(crate) tempo: OnceCell<Arc<TempoMap>>,
-    pub(crate) markers: OnceCell<MarkerList>,
-}
-
 #[derive(Debug)]
 pub(crate) struct Tab {
     document: Document,
@@ -51,11 +37,12 @@ pub(crate) struct Tab {
     /// The document as its file holds it; unknown for recovered work.
     saved: Option<Document>,
     pub(crate) unsaved: bool,
-    history: History,
+    pub(crate) history: History,
     /// The document as it was when the open undo step began.
     before_step: Option<Document>,
     pub(crate) journal: Option<Journal>,
     pub(crate) derived: Derived,
+    pub(crate) backlog: Backlog,
     pub(crate) last_touched: Option<MediaTrack>,
     pub(crate) leftmost_in_mixer: Option<MediaTrack>,
     pub(crate) playhead: Playhead,
@@ -72,6 +59,7 @@ impl Tab {
             before_step: None,
             journal: None,
             derived: Derived::default(),
+            backlog: Backlog::default(),
             last_touched: None,
             leftmost_in_mixer: None,
             playhead: Playhead::default(),
@@ -111,6 +99,24 @@ impl Tab {
     pub(crate) fn root_mut(&mut self) -> &mut Block {
         self.derived = Derived::default();
         self.document.root_mut()
+    }
+
+    /// The root, for an edit that sees to [`Tab::derived`] itself.
+    pub(crate) fn root_mut_as_derived(&mut self) -> &mut Block {
+        self.document.root_mut()
+    }
+
+    /// The size of the project, or that of its saved version if that is larger, as it is kept too.
+    pub(crate) fn size(&self) -> Size {
+        let size = self.root().size();
+        size.plus(self.saved.as_ref().map(|saved| saved.root().size().beyond(size)).unwrap_or_default())
+    }
+
+    /// Whether the open step has made the project larger.
+    pub(crate) fn has_grown(&self) -> bool {
+        self.before_step
+            .as_ref()
+            .is_some_and(|before| self.root().size().beyond(before.root().size()) != Size::default())
     }
 
     /// Where a path that the document stores points.
@@ -168,7 +174,7 @@ impl Tab {
         let Some(before) = self.before_step.take().filter(|before| !before.same_content(&self.document)) else {
             return false;
         };
-        self.history.record(label, before);
+        self.history.record(label, before, &self.document);
         self.unsaved = true;
         true
     }
@@ -178,6 +184,7 @@ impl Tab {
     }
 
     pub(crate) fn roll_back_step(&mut self) {
+        self.backlog = Backlog::default();
         if let Some(before) = self.before_step.take() {
             self.document = before;
             self.derived = Derived::default();

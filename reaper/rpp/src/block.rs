@@ -1,9 +1,14 @@
 //! A `<TAG … >` block and its children.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Line, Token};
+use crate::runs::Runs;
+use crate::{Line, Size, Token};
+
+/// Reading this many children is quicker than keeping their runs.
+const FEW_CHILDREN: usize = 48;
 
 /// Names a block for as long as the process runs. Edits and snapshots keep it; [`Block::copy`] does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -47,6 +52,14 @@ impl Node {
         match self {
             Self::Line(line) => line,
             Self::Block(block) => &block.head,
+        }
+    }
+
+    /// Its size in a file.
+    pub fn size(&self) -> Size {
+        match self {
+            Self::Line(line) => Size::of_line(line),
+            Self::Block(block) => block.size(),
         }
     }
 
@@ -122,13 +135,15 @@ pub struct Block {
     pub(crate) head: Line,
     children: Vec<Node>,
     pub(crate) foot: Line,
-    members: OnceLock<Arc<[usize]>>,
+    runs: OnceLock<Box<Runs>>,
+    size: OnceLock<Size>,
 }
 
 impl Block {
     /// An empty block under `head`, such as `Line::new("<SOURCE WAVE")`.
     pub fn new(head: Line) -> Self {
-        Self { id: BlockId::next(), head, children: Vec::new(), foot: Line::new(">"), members: OnceLock::new() }
+        let foot = Line::new(">");
+        Self { id: BlockId::next(), head, children: Vec::new(), foot, runs: OnceLock::new(), size: OnceLock::new() }
     }
 
     /// This block with one more child.
@@ -162,12 +177,13 @@ impl Block {
 
     /// Replaces one field of the opening line.
     pub fn set_head_field(&mut self, index: usize, value: impl Into<Token>) {
+        self.size.take();
         self.head.set(index.max(1), value);
     }
 
     /// Whether the tag, without its `<`, is `tag`.
     pub fn is(&self, tag: &str) -> bool {
-        self.head.key().get(1..).is_some_and(|own| own.eq_ignore_ascii_case(tag.as_bytes()))
+        self.head.key().get(1..).is_some_and(|name| name.eq_ignore_ascii_case(tag.as_bytes()))
     }
 
     /// The children in order.
@@ -175,10 +191,39 @@ impl Block {
         &self.children
     }
 
-    /// The children, to add, remove or reorder.
+    /// The children, to add, remove or reorder. The next look-up reads them all again, which
+    /// [`Block::insert_child`] and [`Block::remove_child`] spare it.
     pub fn children_mut(&mut self) -> &mut Vec<Node> {
-        self.members.take();
+        self.runs.take();
+        self.size.take();
         &mut self.children
+    }
+
+    /// Adds a child at `position`, or last.
+    pub fn insert_child(&mut self, position: usize, child: impl Into<Node>) {
+        let position = position.min(self.children.len());
+        self.size.take();
+        self.children.insert(position, child.into());
+        if let Some(runs) = self.runs.get_mut() {
+            runs.follow(&self.children, position, 0, 1);
+        }
+    }
+
+    /// Takes out the child at `position`.
+    pub fn remove_child(&mut self, position: usize) -> Option<Node> {
+        self.children.get(position)?;
+        self.size.take();
+        let child = self.children.remove(position);
+        if let Some(runs) = self.runs.get_mut() {
+            runs.follow(&self.children, position, 1, 0);
+        }
+        Some(child)
+    }
+
+    /// Its size in a file. Each block remembers its own until it is edited.
+    pub fn size(&self) -> Size {
+        let frame = || Size::of_line(&self.head).plus(Size::of_line(&self.foot));
+        *self.size.get_or_init(|| self.children.iter().map(Node::size).fold(frame(), Size::plus))
     }
 
     /// The child at `position`, if it is a block.
@@ -186,44 +231,80 @@ impl Block {
         self.children.get(position)?.as_block()
     }
 
-    /// The child block at `position`, to edit. Snapshots keep the old one.
+    /// The child block at `position`, to edit all but its tag. Snapshots keep the old one.
     pub fn block_at_mut(&mut self, position: usize) -> Option<&mut Block> {
+        self.size.take();
         match self.children.get_mut(position)? {
             Node::Block(block) => Some(Arc::make_mut(block)),
             Node::Line(_) => None,
         }
     }
 
-    /// The child line at `position`, to edit.
+    /// The child line at `position`, to edit. Its key may change only if no neighbour has the same.
     pub fn line_at_mut(&mut self, position: usize) -> Option<&mut Line> {
+        self.size.take();
         match self.children.get_mut(position)? {
             Node::Line(line) => Some(line),
             Node::Block(_) => None,
         }
     }
 
-    /// Where a project's tracks, or a track's items, stand among the children. Remembered until the children change,
-    /// so that counting through a large project does not read it again.
-    pub fn member_positions(&self) -> &[usize] {
-        self.members.get_or_init(|| {
-            let tag = if self.is("TRACK") { "ITEM" } else { "TRACK" };
-            (0..self.children.len()).filter(|&at| self.block_at(at).is_some_and(|block| block.is(tag))).collect()
+    fn known_runs(&self) -> &Runs {
+        self.runs.get_or_init(|| Runs::of(&self.children).into())
+    }
+
+    /// Stretches of children that each have one key, in order. A look-up needs to read only the first of each.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let length = self.children.len();
+        let starts = (length > FEW_CHILDREN).then(|| self.known_runs().starts());
+        (0..starts.map_or(length, <[usize]>::len)).map(move |run| match starts {
+            Some(starts) => starts[run]..starts.get(run + 1).copied().unwrap_or(length),
+            None => run..run + 1,
         })
+    }
+
+    /// Those of [`Block::runs`] that have `key`. A block's key starts with `<`.
+    pub fn runs_of(&self, key: &str) -> impl Iterator<Item = Range<usize>> {
+        self.runs().filter(move |run| self.children[run.start].head().is(key))
+    }
+
+    fn member_runs(&self) -> &[Range<usize>] {
+        self.known_runs().members(&self.children, if self.is("TRACK") { "ITEM" } else { "TRACK" })
+    }
+
+    /// Where a project's tracks, or a track's items, stand among the children.
+    pub fn member_positions(&self) -> impl Iterator<Item = usize> {
+        self.member_runs().iter().flat_map(Range::clone)
+    }
+
+    /// How many [`Block::members`] it has.
+    pub fn member_count(&self) -> usize {
+        self.member_runs().iter().map(Range::len).sum()
+    }
+
+    /// Where one of [`Block::members`] stands among the children.
+    pub fn member_position(&self, index: usize) -> Option<usize> {
+        self.member_positions().nth(index)
+    }
+
+    /// How many of [`Block::members`] stand before `position`: for a member, its index.
+    pub fn members_before(&self, position: usize) -> usize {
+        self.member_runs().iter().map(|run| run.end.min(position).saturating_sub(run.start)).sum()
     }
 
     /// A project's tracks, or a track's items, in file order. Frozen and project-bay items are not among them.
     pub fn members(&self) -> impl Iterator<Item = &Block> {
-        self.member_positions().iter().filter_map(|&position| self.block_at(position))
+        self.member_positions().filter_map(|position| self.block_at(position))
     }
 
     /// One of [`Block::members`].
     pub fn member(&self, index: usize) -> Option<&Block> {
-        self.block_at(*self.member_positions().get(index)?)
+        self.block_at(self.member_position(index)?)
     }
 
     /// The child lines with `key`.
     pub fn lines(&self, key: &str) -> impl Iterator<Item = &Line> {
-        self.children.iter().filter_map(Node::as_line).filter(move |line| line.is(key))
+        self.runs_of(key).flat_map(|run| &self.children[run]).filter_map(Node::as_line)
     }
 
     /// The first child line with `key`.
@@ -233,26 +314,30 @@ impl Block {
 
     /// The child blocks with `tag`.
     pub fn blocks(&self, tag: &str) -> impl Iterator<Item = &Block> {
-        self.children.iter().filter_map(Node::as_block).filter(move |block| block.is(tag))
+        let runs = self.runs().filter(move |run| self.block_at(run.start).is_some_and(|block| block.is(tag)));
+        runs.flat_map(|run| &self.children[run]).filter_map(Node::as_block)
     }
 
     /// The first child block with `tag`.
     pub fn block(&self, tag: &str) -> Option<&Block> {
-        self.children.iter().filter_map(Node::as_block).find(|block| block.is(tag))
+        self.runs().filter_map(|run| self.block_at(run.start)).find(|block| block.is(tag))
     }
 
     /// Where the first child with `key` stands. A block's key starts with `<`.
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.children.iter().position(|child| child.head().is(key))
+        if self.children.len() <= FEW_CHILDREN {
+            return self.children.iter().position(|child| child.head().is(key));
+        }
+        self.runs_of(key).next().map(|run| run.start)
     }
 
     /// Adds `child` where `order`, the keys in the order that REAPER writes them, puts it. Gives its position.
     pub fn insert_in_order(&mut self, child: impl Into<Node>, order: &[&str]) -> usize {
         let child = child.into();
-        let later = order.iter().position(|key| child.head().is(key)).map_or(&[][..], |own| &order[own + 1..]);
-        let next = self.children.iter().position(|other| later.iter().any(|key| other.head().is(key)));
-        let position = next.unwrap_or(self.children.len());
-        self.children_mut().insert(position, child);
+        let later = order.iter().position(|key| child.head().is(key)).map_or(&[][..], |rank| &order[rank + 1..]);
+        let next = self.runs().find(|run| later.iter().any(|key| self.children[run.start].head().is(key)));
+        let position = next.map_or(self.children.len(), |run| run.start);
+        self.insert_child(position, child);
         position
     }
 

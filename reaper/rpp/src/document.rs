@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::parse::{BYTE_ORDER_MARK, parse_nodes};
+use crate::size::unshared_memory;
 use crate::{Block, Node, ParseError};
 
 /// A project file. A clone is a snapshot that shares every block until one side edits it.
@@ -66,6 +67,11 @@ impl Document {
     /// Whether the two hold the same lines, indent and line ends aside. It reads only the blocks that they don't share.
     pub fn same_content(&self, other: &Self) -> bool {
         same_block(&self.root, &other.root)
+    }
+
+    /// About how many bytes of memory it holds that `other`, another version of it, does not share.
+    pub fn memory_beyond(&self, other: &Self) -> usize {
+        unshared_memory(&self.root, &other.root)
     }
 
     /// The file's bytes: [`Document::opening`], each of the root's children, then [`Document::closing`].

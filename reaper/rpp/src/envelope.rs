@@ -123,6 +123,12 @@ impl Point {
         line
     }
 
+    /// The point as a file gives it back.
+    #[must_use]
+    pub fn as_stored(&self) -> Self {
+        Self::read(&self.to_line())
+    }
+
     fn fields(&self) -> [(usize, f64); 5] {
         [(1, self.time), (2, self.value), (3, self.shape.code() as f64), (5, self.selected.into()), (7, self.tension)]
     }
@@ -244,15 +250,4 @@ pub fn replace_points(block: &mut Block, points: impl IntoIterator<Item = Point>
     let lines = points.into_iter().map(|point| known.get(&key(point)).cloned().unwrap_or_else(|| point.to_line()));
     let positions = point_positions(block);
     block.children_mut().splice(positions, lines.map(Node::from));
-}
-
-/// Puts the points in order of time. Those at one time keep their order.
-pub fn sort_points(block: &mut Block) {
-    let positions = point_positions(block);
-    // A float's bits order as it does once the sign is folded in; reading each time once keeps long envelopes quick.
-    let key = |node: &Node| {
-        let bits = (node.head().number(1).unwrap_or_default() + 0.0).to_bits().cast_signed();
-        if bits < 0 { bits ^ i64::MAX } else { bits }
-    };
-    block.children_mut()[positions].sort_by_cached_key(key);
 }

@@ -26,6 +26,14 @@ impl Line {
         Self { bytes, placed: true }
     }
 
+    pub(crate) fn is_placed(&self) -> bool {
+        self.placed
+    }
+
+    pub(crate) fn stored_length(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// This line with one more field.
     #[must_use]
     pub fn with(mut self, value: impl Into<Token>) -> Self {

@@ -5,9 +5,9 @@ use bytes::Bytes;
 use crate::{Block, Line, Node};
 
 /// The largest file that is read, in bytes.
-pub const MAX_BYTES: u64 = 1 << 30;
+pub const MAX_BYTES: u64 = 256 << 20;
 /// The most lines in a file.
-pub const MAX_LINES: usize = 16_000_000;
+pub const MAX_LINES: usize = 4_000_000;
 /// The deepest nesting of blocks. REAPER's own files stay under 12.
 pub const MAX_DEPTH: usize = 64;
 
@@ -58,7 +58,27 @@ impl ParseError {
 pub fn parse_fragment(bytes: &[u8]) -> Result<Vec<Node>, ParseError> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let nodes = parse_nodes(&Bytes::copy_from_slice(bytes))?;
-    Ok(nodes.iter().filter(|node| !node.head().key().is_empty()).map(Node::copy).collect())
+    let detach = |node: &Node| match node {
+        Node::Line(line) => Line::new(line.content().to_vec()).into(),
+        Node::Block(block) => detached(block).into(),
+    };
+    Ok(nodes.iter().filter(|node| !node.head().key().is_empty()).map(detach).collect())
+}
+
+/// A copy in which each block has a buffer of its own, so that a small part that is kept does not keep all the text.
+fn detached(block: &Block) -> Block {
+    let lines = [block.head()].into_iter().chain(block.children().iter().filter_map(Node::as_line));
+    let contents: Vec<_> = lines.map(Line::content).collect();
+    let mut text = Bytes::from(contents.concat());
+    let mut lengths = contents.iter().map(|content| content.len());
+    let mut next_line = || Line::new(text.split_to(lengths.next().unwrap_or_default()));
+    let mut copy = Block::new(next_line());
+    let children = block.children().iter().map(|child| match child {
+        Node::Line(_) => next_line().into(),
+        Node::Block(inner) => detached(inner).into(),
+    });
+    *copy.children_mut() = children.collect();
+    copy
 }
 
 pub(crate) fn parse_nodes(bytes: &Bytes) -> Result<Vec<Node>, ParseError> {

@@ -3,6 +3,8 @@
 //! A tempo is in quarter notes a minute, whatever the time signature. A ramp is linear in time. A time signature
 //! starts a new bar, so one that stands inside a bar cuts that bar short.
 
+use std::sync::Arc;
+
 use crate::{Block, Field, Line};
 
 /// The project's tempo before any tempo marker.
@@ -183,14 +185,14 @@ impl Meter {
 }
 
 /// Converts between seconds, quarter notes and bars, each in logarithmic time. Before the project's start, the first
-/// tempo and signature hold.
+/// tempo and signature hold. A clone is cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TempoMap {
-    points: Vec<TempoPoint>,
+    points: Arc<Vec<TempoPoint>>,
     first_span: Span,
-    spans: Vec<Span>,
+    spans: Arc<Vec<Span>>,
     first_meter: Meter,
-    meters: Vec<Meter>,
+    meters: Arc<Vec<Meter>>,
 }
 
 impl Default for TempoMap {
@@ -211,29 +213,60 @@ impl TempoMap {
 
     /// A map that has `bpm` and `signature` until `points` change them.
     pub fn new(bpm: f64, signature: TimeSignature, mut points: Vec<TempoPoint>) -> Self {
-        for point in &mut points {
-            point.time = point.time.max(0.0);
-            point.bpm = point.bpm.clamp(MIN_BPM, MAX_BPM);
-        }
-        points.sort_by(|left, right| left.time.total_cmp(&right.time));
-        let opening = points.first().filter(|point| point.time == 0.0);
-        let bpm = opening.map_or(bpm.clamp(MIN_BPM, MAX_BPM), |point| point.bpm);
-        let signature = opening.and_then(|point| point.signature).unwrap_or(signature);
-        let first_span = Span { time: 0.0, quarters: 0.0, bpm, bpm_per_second: 0.0 };
+        points.sort_by(|left, right| left.time.max(0.0).total_cmp(&right.time.max(0.0)));
+        let first_span = Span { time: 0.0, quarters: 0.0, bpm: bpm.clamp(MIN_BPM, MAX_BPM), bpm_per_second: 0.0 };
         let first_meter = Meter { quarters: 0.0, first_bar: 0, signature };
-        let (mut spans, mut meters) = (Vec::<Span>::new(), Vec::<Meter>::new());
-        for (index, point) in points.iter().enumerate() {
-            let quarters = spans.last().unwrap_or(&first_span).quarters_at(point.time);
-            let target = points.get(index + 1).filter(|next| point.ramps && next.time > point.time);
-            let bpm_per_second = target.map_or(0.0, |next| (next.bpm - point.bpm) / (next.time - point.time));
-            spans.push(Span { time: point.time, quarters, bpm: point.bpm, bpm_per_second });
-            if let Some(signature) = point.signature {
-                let before = meters.last().unwrap_or(&first_meter);
-                let bars = ((quarters - before.quarters - BAR_LINE_SLACK) / before.signature.bar_quarters()).ceil();
-                meters.push(Meter { quarters, first_bar: before.bar_after(bars), signature });
-            }
+        let mut map =
+            Self { points: Arc::default(), first_span, spans: Arc::default(), first_meter, meters: Arc::default() };
+        for point in points {
+            map.push(point);
         }
-        Self { points, first_span, spans, first_meter, meters }
+        map
+    }
+
+    /// Adds a marker that is no earlier than the last.
+    pub(crate) fn push(&mut self, point: TempoPoint) {
+        let point = TempoPoint { time: point.time.max(0.0), bpm: point.bpm.clamp(MIN_BPM, MAX_BPM), ..point };
+        if self.points.is_empty() && point.time == 0.0 {
+            self.first_span.bpm = point.bpm;
+            self.first_meter.signature = point.signature.unwrap_or(self.first_meter.signature);
+        }
+        let spans = Arc::make_mut(&mut self.spans);
+        if let Some((last, span)) = self.points.last().zip(spans.last_mut())
+            && last.ramps
+            && point.time > last.time
+        {
+            span.bpm_per_second = (point.bpm - last.bpm) / (point.time - last.time);
+        }
+        let quarters = spans.last().unwrap_or(&self.first_span).quarters_at(point.time);
+        spans.push(Span { time: point.time, quarters, bpm: point.bpm, bpm_per_second: 0.0 });
+        if let Some(signature) = point.signature {
+            let before = self.meters.last().unwrap_or(&self.first_meter);
+            let bars = ((quarters - before.quarters - BAR_LINE_SLACK) / before.signature.bar_quarters()).ceil();
+            let meter = Meter { quarters, first_bar: before.bar_after(bars), signature };
+            Arc::make_mut(&mut self.meters).push(meter);
+        }
+        Arc::make_mut(&mut self.points).push(point);
+    }
+
+    /// Takes off the last marker, and gives it with its quarter note. The opening tempo and signature stay.
+    pub(crate) fn pop(&mut self) -> Option<(TempoPoint, f64)> {
+        let point = Arc::make_mut(&mut self.points).pop()?;
+        let spans = Arc::make_mut(&mut self.spans);
+        let quarters = spans.pop()?.quarters;
+        if let Some(last) = spans.last_mut() {
+            last.bpm_per_second = 0.0;
+        }
+        if point.signature.is_some() {
+            Arc::make_mut(&mut self.meters).pop();
+        }
+        Some((point, quarters))
+    }
+
+    /// The last marker, or else one that stands for the project's start, with its quarter note.
+    pub(crate) fn last(&self) -> (TempoPoint, f64) {
+        let start = TempoPoint { time: 0.0, bpm: self.first_span.bpm, signature: None, ramps: false };
+        (self.points.last().copied().unwrap_or(start), self.spans.last().unwrap_or(&self.first_span).quarters)
     }
 
     /// The tempo markers in order of time. A project with one tempo often has none.

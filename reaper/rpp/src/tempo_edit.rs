@@ -27,27 +27,134 @@ pub enum TempoEdit {
     },
 }
 
-/// A marker of the changed map.
-struct Placed {
+/// A marker whose time is still to be worked out.
+#[derive(Clone, Debug)]
+struct Unsettled {
     old_index: Option<usize>,
     point: TempoPoint,
     /// The quarter note that it must stay on, unless it keeps its time.
     quarters: Option<f64>,
 }
 
-impl TempoEdit {
-    /// The map after this change, if tempo markers keep their beats as they do by default.
-    pub fn preview(self, old: &TempoMap) -> TempoMap {
-        self.outcome(old, true).0
+/// A tempo map through a series of changes. A change moves every later marker, so their times are worked out only as
+/// far as a question needs: changes in order of time, either way, each cost the same however long the map is.
+#[derive(Clone, Debug)]
+pub struct TempoDraft {
+    /// The map up to some marker.
+    settled: TempoMap,
+    /// For each of those markers, its index before any change.
+    old_indices: Vec<Option<usize>>,
+    /// The markers after them, last first.
+    later: Vec<Unsettled>,
+    keeps_beats: bool,
+}
+
+impl TempoDraft {
+    /// A draft of `map`. Unless it `keeps_beats`, markers keep their time when the tempo before them changes.
+    pub fn new(map: TempoMap, keeps_beats: bool) -> Self {
+        Self { old_indices: (0..map.points().len()).map(Some).collect(), settled: map, later: Vec::new(), keeps_beats }
     }
 
-    /// Changes a `<REAPER_PROJECT` block, and moves all that its timebases attach to beats.
-    pub fn apply(self, project: &mut Block) {
-        let old = TempoMap::read(project);
-        let (new, placed) = self.outcome(&old, project.get(MARKER_TIMEBASE) != 0.0);
-        let points: Vec<_> = placed.iter().map(|placed| (placed.old_index, placed.point)).collect();
+    /// A draft of the map of a `<REAPER_PROJECT` block.
+    pub fn read(project: &Block) -> Self {
+        Self::new(TempoMap::read(project), project.get(MARKER_TIMEBASE) != 0.0)
+    }
+
+    /// How many markers it has.
+    pub fn marker_count(&self) -> usize {
+        self.old_indices.len() + self.later.len()
+    }
+
+    /// A map that is right up to `time`.
+    pub fn through_time(&mut self, time: f64) -> &TempoMap {
+        self.settle_until(|map| map.last().0.time > time.max(0.0) + SAME_PLACE)
+    }
+
+    /// A map that is right to the end of bar `index`, from 0.
+    pub fn through_bar(&mut self, index: i64) -> &TempoMap {
+        self.settle_until(|map| map.last().1 > map.bar(index.max(0)).end + SAME_PLACE)
+    }
+
+    /// Marker `index`, if there is one.
+    pub fn marker(&mut self, index: usize) -> Option<TempoPoint> {
+        self.settle_until(|map| map.points().len() > index).points().get(index).copied()
+    }
+
+    /// The whole map.
+    pub fn whole(&mut self) -> &TempoMap {
+        self.settle_until(|_| false)
+    }
+
+    /// Makes one change, and gives the index of the first marker at or after its place.
+    pub fn change(&mut self, edit: TempoEdit) -> usize {
+        match edit {
+            TempoEdit::BaseTempo(bpm) => {
+                let signature = self.through_time(0.0).signature_at(0.0);
+                self.unsettle_from(0);
+                self.settled = TempoMap::new(bpm, signature, Vec::new());
+                0
+            }
+            TempoEdit::Delete(index) => {
+                if self.marker(index).is_some() {
+                    self.unsettle_from(index);
+                    self.later.pop();
+                }
+                index
+            }
+            TempoEdit::Set { index, point, on_beat } => self.set(index, point, on_beat),
+        }
+    }
+
+    fn set(&mut self, index: Option<usize>, point: TempoPoint, on_beat: bool) -> usize {
+        // REAPER pins the opening tempo with a marker of its own when the first one comes later.
+        if self.marker_count() == 0 && point.time > 0.0 {
+            self.settled.push(self.settled.last().0);
+            self.old_indices.push(None);
+        }
+        let index = index.filter(|&index| self.marker(index).is_some());
+        let map = self.through_time(point.time);
+        let quarters = on_beat.then(|| map.quarters_at(point.time));
+        let mut place = map.points().partition_point(|other| other.time <= point.time);
+        let first = index.map_or(place, |index| index.min(place));
+        self.unsettle_from(first);
+        let mut old_index = None;
+        if let Some(index) = index {
+            old_index = self.later.remove(self.later.len() - 1 - (index - first)).old_index;
+            place -= usize::from(index < place);
+        }
+        self.later.insert(self.later.len() - (place - first), Unsettled { old_index, point, quarters });
+        // From here on it keeps its beat like any other.
+        self.marker(place);
+        place
+    }
+
+    fn settle_until(&mut self, is_enough: impl Fn(&TempoMap) -> bool) -> &TempoMap {
+        while !is_enough(&self.settled)
+            && let Some(Unsettled { old_index, point, quarters }) = self.later.pop()
+        {
+            let (previous, elapsed) = self.settled.last();
+            let mean_bpm = if previous.ramps { f64::midpoint(previous.bpm, point.bpm) } else { previous.bpm };
+            let time = quarters.map_or(point.time, |quarters| previous.time + (quarters - elapsed) * 60.0 / mean_bpm);
+            self.settled.push(TempoPoint { time: time.max(previous.time), ..point });
+            self.old_indices.push(old_index);
+        }
+        &self.settled
+    }
+
+    fn unsettle_from(&mut self, index: usize) {
+        while self.old_indices.len() > index
+            && let Some((old_index, (point, quarters))) = self.old_indices.pop().zip(self.settled.pop())
+        {
+            self.later.push(Unsettled { old_index, point, quarters: self.keeps_beats.then_some(quarters) });
+        }
+    }
+
+    /// Writes the changes to the block that it was read from, and moves all that its timebases attach to beats.
+    pub fn write(mut self, project: &mut Block) {
+        let (old, new) = (TempoMap::read(project), self.whole().clone());
+        let points: Vec<_> = self.old_indices.into_iter().zip(new.points().iter().copied()).collect();
         write_points(project, &points, &new);
-        if opening(&old) != opening(&new) {
+        if opening(&old) != opening(&new) || new.points().first().is_none_or(|first| first.time > 0.0) {
             let (bpm, signature) = opening(&new);
             project.set(BASE_BPM, bpm, ORDER);
             project.set(BASE_NUMERATOR, signature.numerator() as f64, ORDER);
@@ -55,48 +162,10 @@ impl TempoEdit {
         }
         timebase::follow_tempo(project, &old, &new);
     }
-
-    fn outcome(self, old: &TempoMap, keep_beats: bool) -> (TempoMap, Vec<Placed>) {
-        let (mut bpm, signature) = opening(old);
-        let place = |old_index, point: TempoPoint, on_beat: bool| {
-            let quarters = on_beat.then(|| old.quarters_at(point.time));
-            Placed { old_index, point, quarters }
-        };
-        let mut placed: Vec<_> =
-            old.points().iter().enumerate().map(|(index, point)| place(Some(index), *point, keep_beats)).collect();
-        match self {
-            Self::BaseTempo(base) => bpm = base,
-            Self::Delete(index) => placed.retain(|placed| placed.old_index != Some(index)),
-            Self::Set { index, point, on_beat } => {
-                // REAPER pins the opening tempo with a marker of its own when the first one comes later.
-                if placed.is_empty() && point.time > 0.0 {
-                    placed.push(place(None, TempoPoint { time: 0.0, bpm, signature: None, ramps: false }, false));
-                }
-                placed.retain(|placed| placed.old_index != index || index.is_none());
-                let position = placed.partition_point(|placed| placed.point.time <= point.time);
-                placed.insert(position, place(index, point, on_beat));
-            }
-        }
-        settle(&mut placed, bpm);
-        (TempoMap::new(bpm, signature, placed.iter().map(|placed| placed.point).collect()), placed)
-    }
 }
 
 fn opening(map: &TempoMap) -> (f64, TimeSignature) {
     (map.bpm_at(0.0), map.signature_at(0.0))
-}
-
-/// Gives each marker that stays on its beat the time that the tempos before it now lead to.
-fn settle(placed: &mut [Placed], base_bpm: f64) {
-    let mut previous = TempoPoint { time: 0.0, bpm: base_bpm, signature: None, ramps: false };
-    let mut elapsed = 0.0;
-    for Placed { point, quarters, .. } in placed {
-        let mean_bpm = if previous.ramps { f64::midpoint(previous.bpm, point.bpm) } else { previous.bpm };
-        let time = quarters.map_or(point.time, |quarters| previous.time + (quarters - elapsed) * 60.0 / mean_bpm);
-        point.time = time.max(previous.time);
-        elapsed += (point.time - previous.time) * mean_bpm / 60.0;
-        previous = *point;
-    }
 }
 
 /// Writes the markers of `map`. One that has an index among the old markers keeps the rest of its line.

@@ -47,13 +47,13 @@ pub(crate) fn follow_tempo(project: &mut Block, old: &TempoMap, new: &TempoMap) 
         edit_lines(project, &["SELECTION", "SELECTION2"], |line| map_fields(line, &[1, 2], moved));
         edit_envelopes(project, &mut |envelope| move_envelope(envelope, &moved));
     }
-    for position in project.member_positions().to_vec() {
+    for position in project.member_positions().collect::<Vec<_>>() {
         let Some(track) = project.block_at_mut(position) else { continue };
         let timebase = Timebase::of(track, TIMEBASE, timebase);
         if timebase != Timebase::Time {
             edit_envelopes(track, &mut |envelope| move_envelope(envelope, &moved));
         }
-        for position in track.member_positions().to_vec() {
+        for position in track.member_positions().collect::<Vec<_>>() {
             let Some(item) = track.block_at(position) else { continue };
             let (start, timebase) = (item.get(POSITION), Timebase::of(item, TIMEBASE, timebase));
             let end = start + item.get(LENGTH);

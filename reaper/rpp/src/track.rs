@@ -62,13 +62,15 @@ pub fn set_name(track: &mut Block, text: &str) {
     if name(track) == text {
         return;
     }
-    track.children_mut().retain(|child| !child.head().is("<NAME"));
+    while let Some(exact) = track.position("<NAME") {
+        track.remove_child(exact);
+    }
     let position = track.position("NAME").unwrap_or_else(|| track.insert_in_order(Line::new("NAME"), ORDER));
     if let Some(line) = track.line_at_mut(position) {
         line.set(1, text);
     }
     if !Token::holds_exactly(text) {
-        track.children_mut().insert(position + 1, Block::of_text(Line::new("<NAME"), text).into());
+        track.insert_child(position + 1, Block::of_text(Line::new("<NAME"), text));
     }
 }
 
@@ -85,10 +87,15 @@ pub fn receive_source(line: &Line) -> Option<usize> {
     usize::try_from(line.integer(1)?).ok()
 }
 
+/// How many of the track's receives stand before `position` among its children.
+pub fn receives_before(track: &Block, position: usize) -> usize {
+    track.runs_of("AUXRECV").map(|run| run.end.min(position).saturating_sub(run.start)).sum()
+}
+
 /// Where the track's receive `index` stands among its children, with the envelopes that belong to it.
 pub fn receive_span(track: &Block, index: usize) -> Option<std::ops::Range<usize>> {
     let children = track.children();
-    let start = (0..children.len()).filter(|&position| children[position].head().is("AUXRECV")).nth(index)?;
+    let start = track.runs_of("AUXRECV").flatten().nth(index)?;
     Some(start..start + 1 + children[start + 1..].iter().take_while(|child| is_send_envelope(child)).count())
 }
 

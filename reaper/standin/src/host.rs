@@ -71,6 +71,7 @@ impl Host {
     pub(crate) fn edit_as_user(&mut self) -> Result<()> {
         self.engine.open_step();
         self.engine.InsertTrackAtIndex(0, false)?;
+        self.engine.catch_up()?;
         self.program.changes += i64::from(self.engine.commit_step("Add new track"));
         Ok(())
     }

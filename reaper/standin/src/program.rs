@@ -117,7 +117,9 @@ impl Host {
         }
         let asks_for_name =
             signature.name == "TrackFX_GetFXName" || argument(&arguments, 2) == Some("fx_name".to_owned());
-        let results = (signature.run)(&mut self.engine, arguments);
+        // REAPER puts nothing off.
+        let results =
+            self.engine.run(signature, arguments).and_then(|results| self.engine.catch_up().map(|()| results));
         match (signature.name, results) {
             ("TrackFX_AddByName", Err(error)) if error.kind() == ErrorKind::Unsupported => Ok((-1).into_values()),
             ("PCM_Source_CreateFromFile", Err(_)) => Ok(vec![Value::Nil]),

@@ -9,6 +9,7 @@ reascript! {
         Read fn CountTracks(project: ReaProject) -> i64;
         Read fn GetTrack(project: ReaProject, index: i64) -> Option<MediaTrack>;
         Read fn GetMasterTrack(project: ReaProject) -> MediaTrack;
+        Read fn GetParentTrack(track: MediaTrack) -> Option<MediaTrack>;
         Read fn GetLastTouchedTrack() -> Option<MediaTrack>;
         Read fn GetTrackGUID(track: MediaTrack) -> String;
         Read fn GetTrackName(track: MediaTrack) -> (bool, String);

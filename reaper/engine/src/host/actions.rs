@@ -40,9 +40,14 @@ impl Engine {
 
     fn cut_time_selection(&mut self) -> Result<()> {
         let (start, end) = time_range(self.root(ReaProject::Active)?, false);
-        if start < end {
-            Cut { start, end }.apply(self.root_mut(ReaProject::Active)?);
+        if start >= end {
+            return Ok(());
         }
+        // Cuts can be made together while each leaves the times of the next as they were.
+        if self.tab(ReaProject::Active)?.backlog.cuts.last().is_some_and(|last| end >= last.start) {
+            self.make_cuts(self.active)?;
+        }
+        self.tab_mut(ReaProject::Active)?.backlog.cuts.push(Cut { start, end });
         Ok(())
     }
 }

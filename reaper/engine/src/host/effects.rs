@@ -4,7 +4,7 @@ use reaper_api::MediaTrack;
 use reaper_api::reascript::Effects;
 use reaper_plugins::{Kind, Stock};
 use reaper_rpp::fx_chain::{self, Slot};
-use reaper_rpp::{Block, Field, GuidRenewal, Line, Node, project, track};
+use reaper_rpp::{Block, Field, GuidRenewal, Line, Node, Size, project, track};
 use saaga_core::{Result, ToolError};
 
 use super::plugin::Plugin;
@@ -28,7 +28,7 @@ impl Engine {
 
     /// The track's chain, made if it has none.
     pub(super) fn chain_mut(&mut self, track: MediaTrack) -> Result<&mut Block> {
-        let owner = self.block_mut(track)?;
+        let owner = self.track_mut(track)?;
         let (key, order) = chain_key(owner);
         let position =
             owner.position(key).unwrap_or_else(|| owner.insert_in_order(fx_chain::new_chain(Line::new(key)), order));
@@ -108,7 +108,9 @@ impl Effects for Engine {
                 "The embedded engine cannot add \"{name:.80}\". Name one of {stock}, or use a running REAPER (select_backend live)."
             ))
         })?;
-        fx_chain::insert(self.chain_mut(track)?, count, fx_chain::new_slot(Stock::new(kind).to_block()));
+        let slot = fx_chain::new_slot(Stock::new(kind).to_block());
+        self.make_room(slot.iter().map(Node::size).fold(Size::default(), Size::plus))?;
+        fx_chain::insert(self.chain_mut(track)?, count, slot);
         Ok(integer(count))
     }
 
@@ -133,6 +135,7 @@ impl Effects for Engine {
         if moves {
             self.TrackFX_Delete(source, fx)?;
         } else {
+            self.make_room(holder.size())?;
             GuidRenewal::default().apply(&mut holder);
         }
         fx_chain::insert(self.chain_mut(target)?, place as usize, std::mem::take(holder.children_mut()));

@@ -4,7 +4,7 @@ use reaper_api::reascript::{Envelopes, Tracks};
 use reaper_api::{EnvelopeKind, MediaTrack, ReaProject, TrackEnvelope, parse_chunk};
 use reaper_rpp::envelope::{self, Point};
 use reaper_rpp::fx_chain::{Automated, Slot};
-use reaper_rpp::{Block, Line, project, track};
+use reaper_rpp::{Block, Line, Size, project, track};
 use saaga_core::{Result, ToolError};
 
 use super::effects::chain_key;
@@ -70,7 +70,7 @@ impl Engine {
     fn track_envelopes(&self, track: MediaTrack) -> Result<Vec<TrackEnvelope>> {
         let owner = self.block(track)?;
         let within = |parent: &Block, is_envelope: fn(&Block) -> bool| {
-            let positions = (0..parent.children().len()).filter(|&at| parent.block_at(at).is_some_and(is_envelope));
+            let positions = parent.runs().filter(|run| parent.block_at(run.start).is_some_and(is_envelope)).flatten();
             positions.filter_map(|at| self.name(parent, at)).map(TrackEnvelope).collect::<Vec<_>>()
         };
         let chain = owner.position(chain_key(owner).0).and_then(|at| self.name(owner, at).and(owner.block_at(at)));
@@ -118,7 +118,7 @@ impl Engine {
             if track_values::get(self.block(track)?, "I_SELECTED")? == 0.0 {
                 continue;
             }
-            let owner = self.block_mut(track)?;
+            let owner = self.track_mut(track)?;
             let (key, order) = if owner.is("TRACK") {
                 (format!("<{tag}"), track::ORDER)
             } else {
@@ -208,6 +208,8 @@ impl Envelopes for Engine {
 
     fn SetEnvelopeStateChunk(&mut self, envelope: TrackEnvelope, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
         let state = parse_chunk(&chunk)?;
+        let old = if as_send(envelope).is_some() { Size::default() } else { self.block(envelope)?.size() };
+        self.make_room(state.size().beyond(old))?;
         let Some((receive, key, _)) = as_send(envelope) else {
             return self.block_mut(envelope).map(|block| block.replace_content(state)).map(|()| true);
         };

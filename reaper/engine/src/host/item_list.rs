@@ -7,9 +7,24 @@ use reaper_rpp::{Block, Node, midi};
 use saaga_core::{Result, ToolError};
 
 use crate::Engine;
-use crate::places::handle;
+use crate::item_order::vacancy;
+use crate::places::{block_id, handle};
 use crate::sound::Print;
 use reaper_audio::mix::Subject;
+
+/// Where among a track's children an item that starts at `start` belongs.
+fn place_in_order(track: &Block, start: f64) -> usize {
+    let mut position = track.children().len();
+    for run in track.runs_of("<ITEM") {
+        let items = &track.children()[run.clone()];
+        let is_no_later = |other: &Node| other.as_block().is_some_and(|other| Item(other).position() <= start);
+        position = run.start + items.partition_point(is_no_later);
+        if position < run.end {
+            break;
+        }
+    }
+    position
+}
 
 impl Engine {
     pub(crate) fn track_of(&self, item: MediaItem) -> Result<MediaTrack> {
@@ -18,22 +33,39 @@ impl Engine {
 
     /// Puts an item after those of the track that start no later.
     pub(crate) fn add_item(&mut self, track: MediaTrack, item: impl Into<Node>) -> Result<MediaItem> {
-        let (node, block) = (item.into(), self.block_mut(track)?);
+        let node = item.into();
         let refusal = || ToolError::invalid("The master track cannot hold items. Choose another track.");
-        let start =
-            node.as_block().filter(|_| block.is("TRACK")).map(|item| Item(item).position()).ok_or_else(refusal)?;
-        let members = block.member_positions();
-        let later =
-            members.partition_point(|&at| block.block_at(at).is_some_and(|other| Item(other).position() <= start));
-        let position =
-            members.get(later).copied().or(members.last().map(|last| last + 1)).unwrap_or(block.children().len());
-        block.children_mut().insert(position, node);
+        let (index, item) = self.track_index(track)?.zip(node.as_block()).ok_or_else(refusal)?;
+        let (id, start) = (item.id(), Item(item).position());
+        let position = match self.track_order(track)? {
+            Some(order) => {
+                order.add(id, start);
+                self.block(track)?.children().len()
+            }
+            None => {
+                self.tab_mut(self.project_of(track)?)?.derived.count_items(index, 1);
+                place_in_order(self.block(track)?, start)
+            }
+        };
+        self.track_mut(track)?.insert_child(position, node);
         self.name(self.block(track)?, position).map(MediaItem).ok_or_else(refusal)
     }
 
-    pub(super) fn take_item_out(&mut self, item: MediaItem) -> Result<Node> {
-        let (track, position) = self.place(item)?.split()?;
-        Ok(self.at_mut(&track)?.children_mut().remove(position))
+    fn take_item_out(&mut self, item: MediaItem) -> Result<Node> {
+        let (track, (_, position)) = (self.track_of(item)?, self.place(item)?.split()?);
+        let node = if let Some(order) = self.track_order(track)? {
+            order.remove(block_id(item));
+            self.track_mut(track)?.children_mut().get_mut(position).map(|child| std::mem::replace(child, vacancy()))
+        } else {
+            let index = self.track_index(track)?.unwrap_or_default();
+            self.tab_mut(self.project_of(track)?)?.derived.count_items(index, -1);
+            self.track_mut(track)?.remove_child(position)
+        };
+        node.ok_or_else(|| ToolError::internal("An item was not at its place"))
+    }
+
+    pub(super) fn delete_item(&mut self, item: MediaItem) -> Result<()> {
+        self.keeping_pools(item, |engine| engine.take_item_out(item).map(drop))
     }
 
     pub(super) fn move_item(&mut self, item: MediaItem, track: MediaTrack) -> Result<()> {
@@ -43,10 +75,10 @@ impl Engine {
     }
 
     /// Moves an item to its place in order, if it has passed a neighbour.
-    pub(super) fn settle_item(&mut self, item: MediaItem) -> Result<()> {
+    pub(crate) fn settle_item(&mut self, item: MediaItem) -> Result<()> {
         let (track, position) = self.place(item)?.split()?;
         let track = self.at(&track)?;
-        let index = track.member_positions().partition_point(|other| *other < position);
+        let index = track.members_before(position);
         let starts = (index.saturating_sub(1)..index + 2)
             .filter_map(|index| track.member(index))
             .map(|item| Item(item).position());
@@ -60,9 +92,13 @@ impl Engine {
         edit: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let project = self.project_of(object)?;
+        if self.tab(project)?.backlog.item_order.is_put_off() {
+            // The series keeps them all.
+            return edit(self);
+        }
         let pools = midi::Pools::used_by(self.root(project)?, self.block(object)?);
         edit(self)?;
-        self.root_mut(project).map(|root| pools.restore(root))
+        self.tab_mut(project).map(|tab| pools.restore(tab.root_mut_as_derived()))
     }
 
     /// Replaces the selected items of each track by one, which is selected.
@@ -76,7 +112,11 @@ impl Engine {
             let blocks = group.iter().map(|(_, item)| self.block(*item).map(Item)).collect::<Result<Vec<_>>>()?;
             let mut glued = self.glued(track, &blocks)?;
             item::set(&mut glued, item::SELECTED, 1.0);
-            group.iter().try_for_each(|(_, item)| self.DeleteTrackMediaItem(track, *item).map(drop))?;
+            // From the last, so that the others stay where they are.
+            for (_, item) in group.iter().rev() {
+                self.delete_item(*item)?;
+            }
+            self.make_room(glued.size())?;
             self.add_item(track, glued)?;
         }
         Ok(())

@@ -36,7 +36,7 @@ impl Engine {
     fn item_ends(&self, project: ReaProject) -> Result<&[usize]> {
         let tab = self.tab(project)?;
         let add = |total: &mut usize, track: &Block| {
-            *total += track.member_positions().len();
+            *total += track.member_count();
             Some(*total)
         };
         Ok(tab.derived.item_ends.get_or_init(|| tab.root().members().scan(0, add).collect()))
@@ -79,7 +79,7 @@ impl Items for Engine {
 
     fn CountTrackMediaItems(&mut self, track: MediaTrack) -> Result<i64> {
         let block = self.block(track)?;
-        Ok(if block.is("TRACK") { integer(block.member_positions().len()) } else { 0 })
+        Ok(if block.is("TRACK") { integer(block.member_count()) } else { 0 })
     }
 
     fn GetTrackMediaItem(&mut self, track: MediaTrack, index: i64) -> Result<Option<MediaItem>> {
@@ -98,21 +98,22 @@ impl Items for Engine {
             "I_CUSTOMCOLOR" => native_color(block.line(item::COLOR.key())),
             "IP_ITEMNUMBER" => {
                 let (track, position) = self.place(item)?.split()?;
-                self.at(&track)?.member_positions().partition_point(|other| *other < position) as f64
+                self.at(&track)?.members_before(position) as f64
             }
             key => block.get(field(key)?),
         })
     }
 
     fn SetMediaItemInfo_Value(&mut self, item: MediaItem, key: String, value: f64) -> Result<bool> {
+        if key == "D_POSITION" {
+            let set = |engine: &mut Self| engine.block_mut(item).map(|block| item::set(block, item::POSITION, value));
+            return self.repositioning(item, set).map(|()| true);
+        }
         let block = self.block_mut(item)?;
         match key.as_str() {
             "I_CUSTOMCOLOR" if value == 0.0 => block.children_mut().retain(|child| !child.head().is("COLOR")),
             "I_CUSTOMCOLOR" => item::put(block, Line::new("COLOR").with(value).with("R")),
             key => item::set(block, field(key)?, value),
-        }
-        if key == "D_POSITION" {
-            self.settle_item(item)?;
         }
         Ok(true)
     }
@@ -131,6 +132,7 @@ impl Items for Engine {
     }
 
     fn AddMediaItemToTrack(&mut self, track: MediaTrack) -> Result<MediaItem> {
+        self.expect_reordering(track)?;
         self.add_item(track, item::new_item())
     }
 
@@ -157,17 +159,21 @@ impl Items for Engine {
     fn DeleteTrackMediaItem(&mut self, track: MediaTrack, item: MediaItem) -> Result<bool> {
         let is_there = self.track_of(item)? == track;
         if is_there {
-            self.keeping_pools(item, |engine| engine.take_item_out(item).map(drop))?;
+            self.expect_reordering(track)?;
+            self.delete_item(item)?;
         }
         Ok(is_there)
     }
 
     fn MoveMediaItemToTrack(&mut self, item: MediaItem, track: MediaTrack) -> Result<bool> {
+        self.expect_reordering(self.track_of(item)?)?;
+        self.expect_reordering(track)?;
         self.move_item(item, track).map(|()| true)
     }
 
     fn SplitMediaItem(&mut self, item: MediaItem, position: f64) -> Result<Option<MediaItem>> {
         let (tempo, track) = (self.tempo_of(item)?, self.track_of(item)?);
+        self.make_room(self.block(item)?.size())?;
         item::split(self.block_mut(item)?, position, &tempo).map(|rest| self.add_item(track, rest)).transpose()
     }
 
@@ -182,7 +188,8 @@ impl Items for Engine {
 
     fn SetItemStateChunk(&mut self, item: MediaItem, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
         let block = Some(parse_chunk(&chunk)?).filter(|block| block.is("ITEM"));
-        self.replace_with_chunk(item.0, block.ok_or_else(|| ToolError::invalid("The chunk is not an item."))?)?;
-        self.settle_item(item).map(|()| true)
+        let block = block.ok_or_else(|| ToolError::invalid("The chunk is not an item."))?;
+        self.make_room(block.size().beyond(self.block(item)?.size()))?;
+        self.repositioning(item, |engine| engine.replace_with_chunk(item.0, block)).map(|()| true)
     }
 }

@@ -2,8 +2,8 @@
 
 use reaper_api::MediaItemTake;
 use reaper_api::reascript::Midi;
-use reaper_rpp::Block;
 use reaper_rpp::midi::{self, KeySnap, Timing};
+use reaper_rpp::{Block, Size};
 use saaga_core::{Result, ToolError};
 
 use super::live_only;
@@ -55,7 +55,9 @@ impl Midi for Engine {
 
     fn MIDI_SetAllEvts(&mut self, take: MediaItemTake, events: Vec<u8>) -> Result<bool> {
         let Some(events) = midi::unpack(&events) else { return Ok(false) };
-        midi::write_events(self.at_mut(&self.event_holder(take)?)?, &events);
+        let holder = self.event_holder(take)?;
+        self.make_room(Size::of_short_lines(events.len().saturating_sub(self.at(&holder)?.children().len())))?;
+        midi::write_events(self.at_mut(&holder)?, &events);
         Ok(true)
     }
 

@@ -19,6 +19,7 @@ mod track_values;
 mod tracks;
 
 use saaga_core::ToolError;
+pub(crate) use track_list::renumber_since;
 
 /// The error for something that only a running REAPER can do, such as "record".
 pub(crate) fn live_only(what: impl std::fmt::Display) -> ToolError {

@@ -61,7 +61,7 @@ impl Engine {
 impl Sends for Engine {
     fn GetTrackNumSends(&mut self, track: MediaTrack, category: i64) -> Result<i64> {
         Ok(integer(match category {
-            ..0 => self.block(track)?.lines("AUXRECV").count(),
+            ..0 => self.block(track)?.runs_of("AUXRECV").map(|run| run.len()).sum(),
             0 => self.sends_of(track)?.len(),
             1.. => return Err(live_only("use hardware outputs")),
         }))
@@ -78,8 +78,8 @@ impl Sends for Engine {
                 source.map_or(Value::Number(0.0), Value::Handle)
             }
             key if key.starts_with("P_ENV") => {
-                let earlier = self.block(destination)?.children().iter().take(span.start);
-                send_envelope(destination, earlier.filter(|child| child.head().is("AUXRECV")).count(), key).into_value()
+                send_envelope(destination, track::receives_before(self.block(destination)?, span.start), key)
+                    .into_value()
             }
             key => Value::Number(field(key)?.read(line)),
         })
@@ -93,16 +93,13 @@ impl Sends for Engine {
         key: String,
         value: f64,
     ) -> Result<bool> {
-        let (field, project) = (field(&key)?, self.project_of(track)?);
+        let field = field(&key)?;
         let Some((destination, span)) = self.route(track, category, index)? else { return Ok(false) };
-        // No route comes or goes, so setting many sends need not read them all again each time.
-        let derived = std::mem::take(&mut self.tab_mut(project)?.derived);
-        if let Some(line) = self.block_mut(destination)?.line_at_mut(span.start)
+        if let Some(line) = self.track_mut(destination)?.line_at_mut(span.start)
             && field.read(Some(line)) != value
         {
             field.write(line, value);
         }
-        self.tab_mut(project)?.derived = derived;
         Ok(true)
     }
 
@@ -113,13 +110,30 @@ impl Sends for Engine {
         }
         let mut line = Line::new(track::RECEIVE);
         line.set(1, integer(from));
-        self.block_mut(destination)?.insert_in_order(line, track::ORDER);
-        Ok(self.sends_of(source)?.iter().rposition(|send| send.track == to).map_or(-1, integer))
+        let block = self.track_mut(destination)?;
+        let position = block.insert_in_order(line, track::ORDER);
+        let index = track::receives_before(block, position);
+        let is_last = track::receive_span(block, index + 1).is_none();
+        let routes = &mut self.tab_mut(self.project_of(destination)?)?.derived.routes;
+        match routes.get_mut() {
+            Some(routes) if is_last => routes.add(from, Receive { track: to, index }),
+            _ => drop(routes.take()),
+        }
+        Ok(integer(self.sends_of(source)?.partition_point(|send| send.track <= to)) - 1)
     }
 
     fn RemoveTrackSend(&mut self, track: MediaTrack, category: i64, index: i64) -> Result<bool> {
         let Some((destination, span)) = self.route(track, category, index)? else { return Ok(false) };
-        self.block_mut(destination)?.children_mut().drain(span);
+        let to = self.track_index(destination)?.unwrap_or_default();
+        let block = self.track_mut(destination)?;
+        let receive = Receive { track: to, index: track::receives_before(block, span.start) };
+        let source = block.children().get(span.start).and_then(|line| track::receive_source(line.head()));
+        for position in span.rev() {
+            block.remove_child(position);
+        }
+        if let Some(routes) = self.tab_mut(self.project_of(destination)?)?.derived.routes.get_mut() {
+            routes.remove(source.unwrap_or(usize::MAX), receive);
+        }
         Ok(true)
     }
 }

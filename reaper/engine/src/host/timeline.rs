@@ -5,9 +5,9 @@ use std::sync::Arc;
 use reaper_api::reascript::Timeline;
 use reaper_api::{Handle, ReaProject};
 use reaper_rpp::marker::{Marker, MarkerList};
+use reaper_rpp::project;
 use reaper_rpp::tempo::{TempoMap, TempoPoint, TimeSignature};
-use reaper_rpp::tempo_edit::TempoEdit;
-use reaper_rpp::{Block, project};
+use reaper_rpp::tempo_edit::{TempoDraft, TempoEdit};
 use saaga_core::Result;
 
 use super::integer;
@@ -32,22 +32,44 @@ impl Engine {
         self.tempo(self.project_of(object)?)
     }
 
-    fn markers(&self, project: ReaProject) -> Result<&MarkerList> {
-        let tab = self.tab(project)?;
-        Ok(tab.derived.markers.get_or_init(|| MarkerList::read(tab.root())))
+    /// The tempo map, to change. What follows it moves when the series of changes ends.
+    fn tempo_draft(&mut self, project: ReaProject) -> Result<&mut TempoDraft> {
+        let tab = self.tab_mut(project)?;
+        let draft = tab.backlog.tempo.take().unwrap_or_else(|| TempoDraft::read(tab.root()));
+        Ok(tab.backlog.tempo.insert(draft))
     }
 
-    /// The list follows the edit, so that many edits need not read it many times.
-    fn edit_markers<T>(
-        &mut self,
-        project: ReaProject,
-        edit: impl FnOnce(&mut MarkerList, &mut Block) -> T,
-    ) -> Result<T> {
+    /// A tempo map that is right up to `time`, also in a series of changes.
+    fn tempo_through(&mut self, project: ReaProject, time: f64) -> Result<TempoMap> {
+        match &mut self.tab_mut(project)?.backlog.tempo {
+            Some(draft) => Ok(draft.through_time(time).clone()),
+            None => Ok(TempoMap::clone(&*self.tempo(project)?)),
+        }
+    }
+
+    fn tempo_marker(&mut self, project: ReaProject, index: i64) -> Result<Option<TempoPoint>> {
+        let Ok(index) = usize::try_from(index) else { return Ok(None) };
+        match &mut self.tab_mut(project)?.backlog.tempo {
+            Some(draft) => Ok(draft.marker(index)),
+            None => Ok(self.tempo(project)?.points().get(index).copied()),
+        }
+    }
+
+    fn markers(&self, project: ReaProject) -> Result<&MarkerList> {
+        let tab = self.tab(project)?;
+        Ok(tab
+            .backlog
+            .markers
+            .as_ref()
+            .unwrap_or_else(|| tab.derived.markers.get_or_init(|| MarkerList::read(tab.root()))))
+    }
+
+    /// The markers, to change. Their lines follow when the series of changes ends.
+    fn markers_mut(&mut self, project: ReaProject) -> Result<&mut MarkerList> {
         let tab = self.tab_mut(project)?;
-        let mut list = tab.derived.markers.take().unwrap_or_else(|| MarkerList::read(tab.root()));
-        let result = edit(&mut list, tab.root_mut());
-        tab.derived.markers = list.into();
-        Ok(result)
+        let known = tab.backlog.markers.take().or_else(|| tab.derived.markers.take());
+        let list = known.unwrap_or_else(|| MarkerList::read(tab.root()));
+        Ok(tab.backlog.markers.insert(list))
     }
 }
 
@@ -57,7 +79,7 @@ impl Timeline for Engine {
     }
 
     fn TimeMap_GetTimeSigAtTime(&mut self, project: ReaProject, time: f64) -> Result<(i64, i64, f64)> {
-        let tempo = self.tempo(project)?;
+        let tempo = self.tempo_through(project, time)?;
         let signature = tempo.signature_at(time);
         Ok((signature.numerator(), signature.denominator(), tempo.bpm_at(time)))
     }
@@ -79,19 +101,24 @@ impl Timeline for Engine {
 
     /// With tempo markers, it changes the one in force at the edit cursor.
     fn SetCurrentBPM(&mut self, project: ReaProject, bpm: f64, _own_undo_point: bool) -> Result<()> {
-        let (tempo, root) = (self.tempo(project)?, self.root_mut(project)?);
-        let in_force = tempo.points().iter().enumerate().rfind(|(_, point)| point.time <= root.get(CURSOR));
-        let change = |(index, old): (usize, &TempoPoint)| TempoEdit::Set {
-            index: Some(index),
-            point: TempoPoint { bpm, ..*old },
-            on_beat: true,
+        let cursor = self.root(project)?.get(CURSOR);
+        let draft = self.tempo_draft(project)?;
+        let points = draft.through_time(cursor).points();
+        let edit = match points.partition_point(|point| point.time <= cursor).checked_sub(1) {
+            Some(index) => {
+                TempoEdit::Set { index: Some(index), point: TempoPoint { bpm, ..points[index] }, on_beat: true }
+            }
+            None => TempoEdit::BaseTempo(bpm),
         };
-        in_force.map_or(TempoEdit::BaseTempo(bpm), change).apply(root);
+        draft.change(edit);
         Ok(())
     }
 
     fn CountTempoTimeSigMarkers(&mut self, project: ReaProject) -> Result<i64> {
-        Ok(integer(self.tempo(project)?.points().len()))
+        Ok(integer(match &self.tab(project)?.backlog.tempo {
+            Some(draft) => draft.marker_count(),
+            None => self.tempo(project)?.points().len(),
+        }))
     }
 
     fn GetTempoTimeSigMarker(
@@ -99,10 +126,9 @@ impl Timeline for Engine {
         project: ReaProject,
         index: i64,
     ) -> Result<(bool, f64, i64, f64, f64, i64, i64, bool)> {
-        let tempo = self.tempo(project)?;
-        let Some(point) = tempo.points().get(index as usize) else { return Ok(Default::default()) };
-        let (bar, beat) = tempo.bar_and_beat_at(point.time);
-        let (numerator, denominator) = point.signature.map_or((0, 0), |own| (own.numerator(), own.denominator()));
+        let Some(point) = self.tempo_marker(project, index)? else { return Ok(Default::default()) };
+        let (bar, beat) = self.tempo_through(project, point.time)?.bar_and_beat_at(point.time);
+        let (numerator, denominator) = point.signature.map_or((0, 0), |meter| (meter.numerator(), meter.denominator()));
         Ok((true, point.time, bar.index, beat, point.bpm, numerator, denominator, point.ramps))
     }
 
@@ -118,29 +144,35 @@ impl Timeline for Engine {
         denominator: i64,
         ramps: bool,
     ) -> Result<bool> {
-        let tempo = self.tempo(project)?;
-        if index >= integer(tempo.points().len()) {
+        if index >= self.CountTempoTimeSigMarkers(project)? {
             return Ok(false);
         }
-        let (bar, on_beat) = (tempo.bar(measure), time < 0.0);
-        let time = if on_beat { tempo.seconds_at(bar.start + beat * bar.signature.beat_quarters()) } else { time };
+        let draft = self.tempo_draft(project)?;
+        let on_beat = time < 0.0;
+        let time = if on_beat {
+            let tempo = draft.through_bar(measure);
+            let bar = tempo.bar(measure);
+            tempo.seconds_at(bar.start + beat * bar.signature.beat_quarters())
+        } else {
+            time
+        };
         let point = TempoPoint { time, bpm, signature: TimeSignature::new(numerator, denominator), ramps };
-        TempoEdit::Set { index: usize::try_from(index).ok(), point, on_beat }.apply(self.root_mut(project)?);
+        draft.change(TempoEdit::Set { index: usize::try_from(index).ok(), point, on_beat });
         Ok(true)
     }
 
     fn DeleteTempoTimeSigMarker(&mut self, project: ReaProject, index: i64) -> Result<bool> {
-        let exists = self.tempo(project)?.points().get(index as usize).is_some();
+        let exists = self.tempo_marker(project, index)?.is_some();
         if exists {
-            TempoEdit::Delete(index as usize).apply(self.root_mut(project)?);
+            self.tempo_draft(project)?.change(TempoEdit::Delete(index as usize));
         }
         Ok(exists)
     }
 
     fn CountProjectMarkers(&mut self, project: ReaProject) -> Result<(i64, i64, i64)> {
-        let all = self.markers(project)?.all();
-        let regions = all.iter().filter(|stored| stored.marker.is_region()).count();
-        Ok((integer(all.len()), integer(all.len() - regions), integer(regions)))
+        let list = self.markers(project)?;
+        let (markers, regions) = (integer(list.count(false)), integer(list.count(true)));
+        Ok((markers + regions, markers, regions))
     }
 
     fn EnumProjectMarkers3(
@@ -148,8 +180,8 @@ impl Timeline for Engine {
         project: ReaProject,
         index: i64,
     ) -> Result<(i64, bool, f64, f64, String, i64, i64)> {
-        let Some(stored) = self.markers(project)?.all().get(index as usize) else { return Ok(Default::default()) };
-        let Marker { number, start, end, name, color } = stored.marker.clone();
+        let Some(marker) = self.markers(project)?.get(index as usize) else { return Ok(Default::default()) };
+        let Marker { number, start, end, name, color } = marker.clone();
         let color =
             color.map_or(0, |[red, green, blue]| SHOWN_COLOR | i64::from(u32::from_le_bytes([red, green, blue, 0])));
         Ok((index + 1, end.is_some(), start, end.unwrap_or_default(), name, number, color))
@@ -165,12 +197,11 @@ impl Timeline for Engine {
         number: i64,
         color: i64,
     ) -> Result<i64> {
-        self.edit_markers(project, |list, root| {
-            let is_free = number >= 0 && list.find(number, is_region).is_none();
-            let number = if is_free { number } else { list.free_number(is_region) };
-            list.insert(root, &Marker { number, start, end: is_region.then_some(end), name, color: color_of(color) });
-            number
-        })
+        let list = self.markers_mut(project)?;
+        let is_free = number >= 0 && list.find(number, is_region).is_none();
+        let number = if is_free { number } else { list.free_number(is_region) };
+        list.insert(&Marker { number, start, end: is_region.then_some(end), name, color: color_of(color) });
+        Ok(number)
     }
 
     fn SetProjectMarker4(
@@ -184,20 +215,17 @@ impl Timeline for Engine {
         color: i64,
         flags: i64,
     ) -> Result<bool> {
-        let update = |list: &mut MarkerList, root: &mut Block| {
-            let index = list.find(number, is_region)?;
-            let old = list.all().get(index)?.marker.clone();
-            let name = if name.is_empty() && flags & 1 == 0 { old.name } else { name };
-            let color = if color == 0 { old.color } else { color_of(color) };
-            list.update(root, index, &Marker { number, start, end: is_region.then_some(end), name, color });
-            Some(())
-        };
-        Ok(self.edit_markers(project, update)?.is_some())
+        let list = self.markers_mut(project)?;
+        let Some(index) = list.find(number, is_region) else { return Ok(false) };
+        let old = list.get(index).cloned().unwrap_or_default();
+        let name = if name.is_empty() && flags & 1 == 0 { old.name } else { name };
+        let color = if color == 0 { old.color } else { color_of(color) };
+        list.update(index, &Marker { number, start, end: is_region.then_some(end), name, color });
+        Ok(true)
     }
 
     fn DeleteProjectMarker(&mut self, project: ReaProject, number: i64, is_region: bool) -> Result<bool> {
-        self.edit_markers(project, |list, root| {
-            list.find(number, is_region).map(|index| list.remove(root, index)).is_some()
-        })
+        let list = self.markers_mut(project)?;
+        Ok(list.find(number, is_region).map(|index| list.remove(index)).is_some())
     }
 }

@@ -7,6 +7,7 @@ use saaga_core::Result;
 
 use super::{integer, live_only, track_values};
 use crate::Engine;
+use crate::derived::Folders;
 use crate::places::{handle, part};
 
 /// The master is this part of the root block.
@@ -34,14 +35,14 @@ impl Engine {
         track.filter(|track| self.is_alive(track.0))
     }
 
-    /// The block of a track that a call is about to change.
+    /// The block of a track that a call is about to change; see [`Engine::track_mut`].
     fn touch(&mut self, track: MediaTrack) -> Result<&mut Block> {
         self.tab_mut(self.project_of(track)?)?.last_touched = Some(track);
-        self.block_mut(track)
+        self.track_mut(track)
     }
 
     /// The indices of the selected tracks.
-    fn selection(&self, project: ReaProject) -> Result<&[usize]> {
+    pub(super) fn selection(&self, project: ReaProject) -> Result<&[usize]> {
         let tab = self.tab(project)?;
         let selected = tab.root().members().enumerate().filter(|(_, block)| is_on(block, "I_SELECTED"));
         Ok(tab.derived.selected_tracks.get_or_init(|| selected.map(|(index, _)| index).collect()))
@@ -50,7 +51,7 @@ impl Engine {
 
 impl Tracks for Engine {
     fn CountTracks(&mut self, project: ReaProject) -> Result<i64> {
-        Ok(integer(self.root(project)?.member_positions().len()))
+        Ok(integer(self.root(project)?.member_count()))
     }
 
     fn GetTrack(&mut self, project: ReaProject, index: i64) -> Result<Option<MediaTrack>> {
@@ -59,6 +60,13 @@ impl Tracks for Engine {
 
     fn GetMasterTrack(&mut self, project: ReaProject) -> Result<MediaTrack> {
         Ok(MediaTrack(handle(self.root(project)?.id(), MASTER_PART)))
+    }
+
+    fn GetParentTrack(&mut self, track: MediaTrack) -> Result<Option<MediaTrack>> {
+        let tab = self.tab(self.project_of(track)?)?;
+        let folders = tab.derived.folders.get_or_init(|| Folders::read(tab.root()));
+        let parent = self.track_index(track)?.and_then(|index| folders.parent(index));
+        Ok(parent.and_then(|index| self.name_member(tab.root(), integer(index))).map(MediaTrack))
     }
 
     fn GetLastTouchedTrack(&mut self) -> Result<Option<MediaTrack>> {
@@ -84,7 +92,15 @@ impl Tracks for Engine {
     }
 
     fn SetMediaTrackInfo_Value(&mut self, track: MediaTrack, key: String, value: f64) -> Result<bool> {
-        track_values::set(self.touch(track)?, &key, value)
+        let is_set = track_values::set(self.touch(track)?, &key, value)?;
+        let index = self.track_index(track)?;
+        let derived = &mut self.tab_mut(self.project_of(track)?)?.derived;
+        match (key.as_str(), index) {
+            ("I_SELECTED", Some(index)) => derived.select_track(index, value != 0.0),
+            ("I_FOLDERDEPTH", _) => drop(derived.folders.take()),
+            _ => {}
+        }
+        Ok(is_set)
     }
 
     fn GetSetMediaTrackInfo_String(
@@ -221,6 +237,8 @@ impl Tracks for Engine {
     }
 
     fn SetTrackStateChunk(&mut self, track: MediaTrack, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
-        self.replace_with_chunk(track.0, parse_track_chunk(&chunk)?).map(|()| true)
+        let block = parse_track_chunk(&chunk)?;
+        self.make_room(block.size().beyond(self.block(track)?.size()))?;
+        self.replace_with_chunk(track.0, block).map(|()| true)
     }
 }

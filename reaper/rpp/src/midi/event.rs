@@ -140,13 +140,20 @@ pub fn body(events: &[Event]) -> &[Event] {
 }
 
 /// Adds events to a source's, which keep their order. The closing event stays last, and moves out if it must.
-pub fn merge(mut events: Vec<Event>, added: impl IntoIterator<Item = Event>) -> Vec<Event> {
+pub fn merge(events: Vec<Event>, added: impl IntoIterator<Item = Event>) -> Vec<Event> {
+    merge_ranked(events, added.into_iter().map(|event| (rank(&event, 0), event)))
+}
+
+/// Where a new event stands among those of its tick, whose rank is 0, if `turn` additions came before it. A new note
+/// ends before, and starts after, all else: so it neither cuts a neighbour short nor misses a controller.
+pub(super) fn rank(event: &Event, turn: i64) -> i64 {
+    if event.is_note_off() { -1 - turn } else { 1 + 2 * turn + i64::from(event.is_note_on()) }
+}
+
+pub(super) fn merge_ranked(mut events: Vec<Event>, added: impl IntoIterator<Item = (i64, Event)>) -> Vec<Event> {
     let closing = events.pop_if(|last| last.is_all_notes_off());
-    // On one tick a new note ends before, and starts after, all else: so it neither cuts a neighbour short nor misses
-    // a controller.
-    let rank = |event: &Event| if event.is_note_off() { 0 } else { 2 + u8::from(event.is_note_on()) };
-    let mut ranked: Vec<_> = events.into_iter().map(|event| (1, event)).collect();
-    ranked.extend(added.into_iter().map(|event| (rank(&event), event)));
+    let mut ranked: Vec<_> = events.into_iter().map(|event| (0, event)).collect();
+    ranked.extend(added);
     ranked.sort_by_key(|(rank, event)| (event.tick, *rank));
     let mut merged: Vec<_> = ranked.into_iter().map(|(_, event)| event).collect();
     let last = source_length(&merged);

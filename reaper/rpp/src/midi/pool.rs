@@ -75,6 +75,11 @@ impl Pools {
         Self(pools)
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Leaves each pool's events with its first source in `root`, and with no other.
     pub fn restore(mut self, root: &mut Block) {
         if self.0.is_empty() {

@@ -59,7 +59,7 @@ pub(super) fn event_range(source: &Block) -> Range<usize> {
 }
 
 /// Each event with its nodes: its own, and any lines that follow it, such as the shape of a controller's curve.
-fn stored_events(source: &Block) -> impl Iterator<Item = (Event, &[Node])> {
+pub(super) fn stored_events(source: &Block) -> impl Iterator<Item = (Event, &[Node])> {
     let nodes = source.children().get(event_range(source)).unwrap_or_default();
     let mut tick = 0;
     nodes.chunk_by(|_, next| flags(next).is_none()).filter_map(move |run| {
@@ -119,7 +119,7 @@ fn key(letter: u8, event: &Event) -> String {
     format!("{letter}{}", if event.muted { "m" } else { "" })
 }
 
-fn respell(old: &Node, event: &Event, delta: i64) -> Node {
+pub(super) fn respell(old: &Node, event: &Event, delta: i64) -> Node {
     let mut node = old.clone();
     let head = match &mut node {
         _ if flags(old) == Some((event.selected, event.muted)) && old.head().integer(1) == Some(delta) => return node,

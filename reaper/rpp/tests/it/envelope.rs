@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use reaper_rpp::envelope::{Envelope, Point, Shape, fader_to_gain, gain_to_fader, sort_points};
+use reaper_rpp::envelope::{Envelope, Point, Shape, fader_to_gain, gain_to_fader};
 use reaper_rpp::{Block, Line, parse_fragment};
 
 fn block(body: &str) -> Block {
@@ -48,13 +48,6 @@ fn an_edit_keeps_the_other_fields_as_they_were_spelled() {
     assert_eq!(point, Point { time: 1.5, value: 0.25, shape: Shape::Bezier, tension: -0.3, selected: true });
     Point { value: 2.0, ..point }.write(&mut line);
     assert_eq!(line.content(), b"PT 1.500000 2 5 0 1 0 -0.30 9");
-}
-
-#[test]
-fn sorting_keeps_the_order_of_a_jump() {
-    let mut envelope = block("ACT 1\nPT 2 9 0\nPT -1 0 0\nPT 2 3 0\nPT -3 0 0");
-    sort_points(&mut envelope);
-    assert_eq!(envelope.to_chunk(), b"<VOLENV2\nACT 1\nPT -3 0 0\nPT -1 0 0\nPT 2 9 0\nPT 2 3 0\n>\n");
 }
 
 proptest! {

@@ -1,11 +1,11 @@
-use reaper_rpp::Document;
-use reaper_rpp::ripple::Cut;
+use reaper_rpp::ripple::{Cut, Cuts};
+use reaper_rpp::{Document, Room, Size};
 
 /// Cuts from 2 s to 4 s. Lines are parted by `;`.
 fn check(before: &str, after: &str) {
     let project = |body: &str| Document::parse(format!("<REAPER_PROJECT\n{}\n>\n", body.replace(';', "\n"))).unwrap();
     let mut document = project(before);
-    Cut { start: 2.0, end: 4.0 }.apply(document.root_mut());
+    Cuts::new(vec![Cut { start: 2.0, end: 4.0 }]).apply(document.root_mut(), &mut Room(Size::LIMIT)).unwrap();
     let text = |document: &Document| String::from_utf8(document.root().to_chunk()).unwrap();
     assert_eq!(text(&document), text(&project(after)));
 }

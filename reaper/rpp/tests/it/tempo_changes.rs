@@ -1,12 +1,20 @@
 use reaper_rpp::Document;
 use reaper_rpp::tempo::{TempoPoint, TimeSignature};
-use reaper_rpp::tempo_edit::TempoEdit;
+use reaper_rpp::tempo_edit::{TempoDraft, TempoEdit};
+
+fn apply(edits: &[TempoEdit], document: &mut Document) {
+    let mut draft = TempoDraft::read(document.root());
+    for edit in edits {
+        draft.change(*edit);
+    }
+    draft.write(document.root_mut());
+}
 
 /// Lines are parted by `;`.
 fn check(edit: TempoEdit, before: &str, after: &str) {
     let project = |body: &str| Document::parse(format!("<REAPER_PROJECT\n{}\n>\n", body.replace(';', "\n"))).unwrap();
     let mut document = project(before);
-    edit.apply(document.root_mut());
+    apply(&[edit], &mut document);
     let text = |document: &Document| String::from_utf8(document.root().to_chunk()).unwrap();
     assert_eq!(text(&document), text(&project(after)));
 }

@@ -53,7 +53,9 @@ fn a_moved_region_takes_its_render_matrix_along() {
     let found = marker::read(document.root());
     assert_eq!((found[0].marker.end, found[1].marker.color), (Some(2.0), Some([0, 0, 255])));
     let moved = Marker { number: 7, start: 4.0, end: Some(5.0), ..found[0].marker.clone() };
-    MarkerList::read(document.root()).update(document.root_mut(), 0, &moved);
+    let mut list = MarkerList::read(document.root());
+    list.update(0, &moved);
+    list.write(document.root_mut());
     let expected = "MARKER 1 3 b 0 16777471 1 B\nMARKER 7 4 a 1 0 1 R\n<REGIONRENDER 7\n>\nMARKER 7 5 \"\" 1\n";
     assert_eq!(document.to_bytes(), project(expected).to_bytes());
 }
@@ -62,7 +64,9 @@ fn a_moved_region_takes_its_render_matrix_along() {
 fn an_inserted_region_reads_back() {
     let mut document = project("<TRACK\n>\n");
     let region = Marker { number: 2, start: 1.5, end: Some(3.0), name: "Verse \"1\"".into(), color: Some([1, 2, 3]) };
-    MarkerList::read(document.root()).insert(document.root_mut(), &region);
+    let mut list = MarkerList::read(document.root());
+    list.insert(&region);
+    list.write(document.root_mut());
     let read = Document::parse(document.to_bytes()).unwrap();
     assert_eq!((&marker::read(read.root())[0].marker, read.root().position("<TRACK")), (&region, Some(2)));
 }
@@ -92,21 +96,31 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_marker_list_stays_in_step_with_the_lines(edits in prop::collection::vec((0..3, 0..6usize, 0.0..1.0, any::<bool>()), 0..20)) {
+    fn a_marker_list_is_written_as_it_stands(edits in prop::collection::vec((0..5, 0..6usize, 0.0..1.0, any::<bool>()), 0..30)) {
         let mut document = project("<TRACK\n>\n");
         let mut list = MarkerList::read(document.root());
-        for (kind, index, start, is_region) in edits {
-            let (root, start) = (document.root_mut(), f64::round(start * 4.0));
+        let all = |list: &MarkerList| Vec::from_iter((0..).map_while(|index| list.get(index).cloned()));
+        for (kind, index, start, is_region) in edits.into_iter().chain([(2, 0, 0.0, false)]) {
+            let start = f64::round(start * 4.0);
             let moved = |old: Marker| Marker { start, end: old.end.map(|_| start + 2.0), name: format!("n {index}"), ..old };
-            match (kind, list.all().get(index)) {
-                (0, Some(stored)) => list.update(root, index, &moved(stored.marker.clone())),
-                (1, Some(_)) => drop(list.remove(root, index)),
+            match (kind, list.get(index).cloned()) {
+                (0, Some(old)) => list.update(index, &moved(old)),
+                (1, Some(_)) => list.remove(index),
+                (2, _) => {
+                    let expected = all(&list);
+                    list.write(document.root_mut());
+                    list = MarkerList::read(document.root());
+                    prop_assert_eq!(all(&list), expected);
+                }
                 _ => {
-                    let new = Marker { number: list.free_number(is_region), end: is_region.then_some(0.0), ..Marker::default() };
-                    list.insert(root, &moved(new));
+                    let number = list.free_number(is_region);
+                    prop_assert_eq!(Some(number), (1..).find(|number| list.find(*number, is_region).is_none()));
+                    list.insert(&moved(Marker { number, end: is_region.then_some(0.0), ..Marker::default() }));
                 }
             }
-            prop_assert_eq!(list.all(), marker::read(document.root()));
+            for (index, marker) in all(&list).iter().enumerate() {
+                prop_assert_eq!(list.find(marker.number, marker.is_region()), Some(index));
+            }
         }
     }
 
