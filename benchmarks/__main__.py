@@ -13,7 +13,8 @@ def main() -> int:
     known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"which to run; by default all: {', '.join(known)}")
-    parser.add_argument("--binary", type=Path, default=REPOSITORY / "target/release/saaga", help="a release build")
+    parser.add_argument("--binary", type=Path, default=REPOSITORY / "target/release/saaga", help="the saaga to measure")
+    parser.add_argument("--only", default="", help="of the endurance jobs, run those with this text in their title")
     options = parser.parse_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"no benchmark named {', '.join(unknown)}; there are {', '.join(known)}")
@@ -26,7 +27,7 @@ def main() -> int:
         print(f"\n### {name}\n\n{(module.__doc__ or '').strip()}\n")
         print("| Job | saaga | Beside | Its figure | Ratio | Target |\n|---|---|---|---|---|---|")
         with tempfile.TemporaryDirectory(prefix="saaga-bench-") as folder:
-            bench = Bench(options.binary.resolve(), Path(folder).resolve())
+            bench = Bench(options.binary.resolve(), Path(folder).resolve(), options.only)
             module.run(bench)
         missed += bench.missed
     if missed:

@@ -4,13 +4,19 @@ of 1 or more means that the cost grew no faster than the work. Jobs are medians 
 
 import json
 import sqlite3
+import statistics
+import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
-from benchmarks.harness import Bench, median_ms
+from benchmarks.growth import JOBS, Case
+from benchmarks.harness import Bench, figure, median_ms
 
 CALLS = 100_000
+GROWTH_RUNS = 3
+MOST_GROWTH = 15
 ITEM = (
     "<ITEM\nPOSITION {position}\nLENGTH 2\nNAME part\n<SOURCE MIDI\nHASDATA 1 960 QN\n"
     + "E 0 90 3c 60\nE 240 80 3c 00\n" * 16
@@ -80,11 +86,42 @@ def job(bench: Bench, name: str, steps: dict) -> Callable[[], object]:
     return run_afresh
 
 
+def cpu_ms(bench: Bench, case: Case) -> float:
+    """The processor time that a fresh server takes for the case's call."""
+    with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
+        fresh = Bench(bench.binary, Path(folder))
+        with fresh.serve("--project", str(case.write(fresh.folder))) as saaga:
+            for tool, arguments in [("get_track_count", {}), *case.before]:
+                saaga.call(tool, **arguments)
+            start = saaga.cpu_ms()
+            saaga.call(case.tool, **case.arguments)
+            return saaga.cpu_ms() - start
+
+
+def growth(bench: Bench) -> None:
+    print("\n| Job | Size | Time | At ten times the size | Times as long | At most |\n|---|---|---|---|---|---|")
+    for growing in JOBS:
+        if not bench.wants(growing.title):
+            continue
+        cases = [growing.make(growing.size), growing.make(10 * growing.size)]
+        turns = [[cpu_ms(bench, case) for case in cases] for _ in range(GROWTH_RUNS)]
+        small, large = (statistics.median(times) for times in zip(*turns, strict=True))
+        target = str(MOST_GROWTH)
+        if large > MOST_GROWTH * small:
+            bench.missed.append(growing.title)
+            target += ", **missed**"
+        times = f"{figure(small)} ms | {figure(large)} ms | {figure(large / small)}"
+        print(f"| {growing.title} | {growing.size:,} | {times} | {target} |", flush=True)
+
+
 def run(bench: Bench) -> None:
-    long_session(bench)
+    if bench.wants("Memory after 100,000 calls"):
+        long_session(bench)
     for title, make, usual in [
         ("Open, list, audit, cut and save {} tracks", partial(project_job, bench), 60),
         ("Read, replace, duplicate and check {} slides", partial(deck_job, bench), 40),
     ]:
-        small, large = median_ms(make(usual)), median_ms(make(usual * 10))
-        bench.compare(title.format(usual * 10), large, f"ten times {usual}", small * 10, at_least=0.7)
+        if bench.wants(title):
+            small, large = median_ms(make(usual)), median_ms(make(usual * 10))
+            bench.compare(title.format(usual * 10), large, f"ten times {usual}", small * 10, at_least=0.7)
+    growth(bench)

@@ -1,5 +1,6 @@
 """What a benchmark works with: a scratch folder, MCP servers, a stopwatch and the table of results."""
 
+import ctypes
 import json
 import os
 import statistics
@@ -78,6 +79,13 @@ class Server:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{kind}:")[1].split()[0]) / 1024
 
+    def cpu_ms(self) -> float:
+        """The processor time that all its threads have used, to the nanosecond. Linux only."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
+            raise RuntimeError("The server has no processor clock")
+        return time.clock_gettime(clock.value) * 1000
+
     def _send(self, message: dict[str, Any]) -> None:
         self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         self._input.flush()
@@ -89,6 +97,7 @@ class Bench:
 
     binary: Path
     folder: Path
+    only: str = ""
     missed: list[str] = field(default_factory=list)
 
     @property
@@ -101,6 +110,10 @@ class Bench:
         }
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("SAAGA_")}
         return inherited | {name: str(path) for name, path in private.items()}
+
+    def wants(self, job: str) -> bool:
+        """Whether `--only` lets a job run."""
+        return self.only.lower() in job.lower()
 
     def serve(self, *options: str) -> Server:
         """Starts saaga."""
