@@ -21,7 +21,7 @@ pub fn shrink(file: &[u8], max_bytes: usize) -> Option<Vec<u8>> {
         let mut jpeg = Vec::new();
         let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY);
         if scale < 1.0 {
-            encoder.encode_image(&imageops::thumbnail(&picture, width, height)).ok()?;
+            encoder.encode_image(&imageops::resize(&picture, width, height, imageops::CatmullRom)).ok()?;
         } else {
             encoder.encode_image(&picture).ok()?;
         }

@@ -104,13 +104,15 @@ pub(super) struct Fitting<'a> {
     terms: &'a Terms,
     /// Where the whole reply can be read, unless it is too large to keep.
     uri: Option<&'a str>,
+    /// A tool that pages through what the call has made or changed.
+    pub(super) lister: Option<&'static str>,
     /// Whether a note has sent the reader to `uri`, so that the whole reply must be kept.
     pub(super) names_the_resource: bool,
 }
 
 impl<'a> Fitting<'a> {
     pub(super) fn new(terms: &'a Terms, uri: Option<&'a str>) -> Self {
-        Self { terms, uri, names_the_resource: false }
+        Self { terms, uri, lister: None, names_the_resource: false }
     }
 
     pub(super) fn text(&mut self, text: &str) -> String {
@@ -204,9 +206,10 @@ impl<'a> Fitting<'a> {
     fn resource_advice(&mut self) -> String {
         self.names_the_resource = true;
         let resource = self.whereabouts();
-        match self.terms.can_repeat {
-            true => resource,
-            false => format!("All of the call's work is done, and the tools that list or read show it. {resource}"),
+        match self.lister {
+            _ if self.terms.can_repeat => resource,
+            Some(tool) => format!("All of the call's work is done, and {tool} shows it in pages. {resource}"),
+            None => format!("All of the call's work is done, and the tools that list or read show it. {resource}"),
         }
     }
 }

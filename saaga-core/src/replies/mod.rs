@@ -15,14 +15,14 @@ pub(crate) use self::cut::size_up_to;
 use self::fit::{Fitting, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 pub use self::pictures::Shrink;
 pub use self::terms::Terms;
-use crate::capacity::Backlog;
-use crate::{Failure, Object, Output, Result, lock};
+use crate::{Failure, Object, Output, Registry, Result, lock};
 
 /// The start of the address of a reply that was cut.
 const URI_START: &str = "saaga://replies/";
 
 /// Fits the replies of one server, and keeps the latest of those whose rest can't be had by another call.
 pub struct Replies {
+    registry: Registry,
     kept: Mutex<VecDeque<Kept>>,
     pictures: pictures::Shrinker,
 }
@@ -33,9 +33,9 @@ struct Kept {
 }
 
 impl Replies {
-    /// Pictures count towards `backlog` while they wait for `shrink`.
-    pub fn new(backlog: Backlog, shrink: Shrink) -> Self {
-        Self { kept: Mutex::default(), pictures: pictures::Shrinker::new(backlog, shrink) }
+    /// For the replies of these tools, whose pictures `shrink` makes smaller.
+    pub fn new(registry: Registry, shrink: Shrink) -> Self {
+        Self { kept: Mutex::default(), pictures: pictures::Shrinker::new(registry.backlog().clone(), shrink), registry }
     }
 
     /// The reply, with text under 25,000 characters unless `terms` allow more, and pictures under 1 MiB in all.
@@ -87,6 +87,7 @@ impl Replies {
         }
         let uri = uri_for(&object);
         let mut fitting = Fitting::new(terms, uri.as_deref());
+        fitting.lister = self.lister_of(&object);
         let fitted = fitting.result(&object);
         if fitting.names_the_resource
             && let Some(uri) = uri
@@ -94,6 +95,12 @@ impl Replies {
             self.keep(uri, Value::Object(object).to_string());
         }
         fitted
+    }
+
+    /// The tool that lists what a reply lists: `list_tracks` for `tracks`.
+    fn lister_of(&self, reply: &Object) -> Option<&'static str> {
+        let (key, _) = reply.iter().find(|(_, value)| value.is_array())?;
+        Some(self.registry.find(&format!("list_{key}")).ok()?.spec.name)
     }
 
     fn keep(&self, uri: String, text: String) {

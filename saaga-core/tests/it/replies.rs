@@ -1,5 +1,5 @@
 use saaga_core::testing::Harness;
-use saaga_core::{Backlog, Failure, Image, Object, Output, Page, Replies, Result, Terms, ToolError, tool};
+use saaga_core::{Failure, Image, Object, Output, Page, Replies, Result, Terms, ToolError, tool};
 use serde_json::{Value, json};
 
 /// List rows, of which every hundredth is huge.
@@ -22,10 +22,9 @@ struct Host {
 
 impl Host {
     fn new() -> Self {
-        Self {
-            harness: Harness::new(),
-            replies: Replies::new(Backlog::default(), |_, max_bytes| Some(vec![0; max_bytes])),
-        }
+        let harness = Harness::new();
+        let replies = Replies::new(harness.registry().clone(), |_, max_bytes| Some(vec![0; max_bytes]));
+        Self { harness, replies }
     }
 
     fn fit(&self, tool: &str, arguments: &Value, reply: Result<Output, Failure>) -> Result<Output, Failure> {
@@ -89,6 +88,15 @@ fn a_reply_of_any_shape_fits_and_is_kept_whole() {
     let text = "line\n".repeat(20_000);
     let fitted = host.fit("change_rows", &json!({}), Ok(Output::Text(text.clone()))).unwrap().into_value();
     assert!(fitted.to_string().len() < 25_000 && host.whole(fitted.as_str().unwrap()) == text);
+}
+
+#[test]
+fn a_change_names_the_tool_that_lists_it_and_a_reply_past_64_mebibytes_is_cut_whatever_was_asked() {
+    let host = Host::new();
+    let rows = json!({"rows": vec!["x".repeat(1 << 20); 65]}).as_object().unwrap().clone();
+    let fitted = host.fit("change_rows", &json!({"limit": 100}), Ok(Output::Object(rows))).unwrap().into_value();
+    let advice = fitted["left_out"]["how_to_get"].as_str().unwrap();
+    assert!(fitted.to_string().len() < 25_000 && advice.contains("list_rows") && advice.contains("64 MiB"), "{advice}");
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(super) struct Handler {
 
 impl Handler {
     pub(super) fn new(toolbox: Toolbox) -> Self {
-        let replies = Replies::new(toolbox.registry.backlog().clone(), saaga_picture::shrink);
+        let replies = Replies::new(toolbox.registry.clone(), saaga_picture::shrink);
         Self { toolbox, replies }
     }
 
