@@ -33,7 +33,8 @@ impl Terms {
         let is_dry_run = items.iter().all(|item| given(*item, "dry_run") == Some(true.into()));
         let can_repeat = spec.access == Access::Read || is_dry_run;
         let mut offsets = Vec::new();
-        if can_repeat && signature.has("offset") && signature.has("limit") {
+        // A tool that writes only on request gives a page when it has not been asked to.
+        if (can_repeat || spec.on_request) && signature.has("offset") && signature.has("limit") {
             for item in &items {
                 offsets.push(given(*item, "offset").and_then(|offset| offset.as_u64()).unwrap_or(0) as usize);
             }
