@@ -16,6 +16,8 @@ from typing import Any
 REPOSITORY = Path(__file__).resolve().parent.parent
 BINARY_NAME = "saaga.exe" if sys.platform == "win32" else "saaga"
 NOTICES = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"]
+# LAME is linked statically, and its licence asks for these texts. They come with its crate.
+LAME_NOTICES = {"LICENSE": "LICENSE-LGPL-3", "lame-3.100/COPYING": "LICENSE-LAME"}
 COMPLETION_FILES = {"bash": "saaga.bash", "zsh": "_saaga", "fish": "saaga.fish", "powershell": "_saaga.ps1"}
 
 
@@ -61,12 +63,21 @@ def manifest(version: str) -> dict[str, Any]:
     }
 
 
+def crate_folder(name: str) -> Path:
+    command = ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=host-tuple"]
+    packages = json.loads(output_of(*command, "--manifest-path", REPOSITORY / "Cargo.toml"))["packages"]
+    return next(Path(package["manifest_path"]).parent for package in packages if package["name"] == name)
+
+
 def stage(folder: Path, binary: Path, binary_folder: str) -> Path:
     """Makes `folder` with what every package holds."""
     (folder / binary_folder).mkdir(parents=True)
     shutil.copy(binary, folder / binary_folder / BINARY_NAME)
     for name in NOTICES:
         shutil.copy(REPOSITORY / name, folder)
+    lame = crate_folder("mp3lame-sys")
+    for source, name in LAME_NOTICES.items():
+        shutil.copy(lame / source, folder / name)
     return folder
 
 

@@ -36,8 +36,8 @@ async fn duplicate_media_item(
     copy.refreshed().await?.placement().await
 }
 
-/// Join items into one on each of their tracks. MIDI stays MIDI; audio is rendered to a new file in the project's
-/// recording folder, with its fades and take FX.
+/// Join items into one on each of their tracks and lanes. MIDI stays MIDI; audio is rendered to a new file in the
+/// project's recording folder, with its fades and take FX.
 #[tool(destructive)]
 async fn glue_media_items(
     reaper: &Reaper,

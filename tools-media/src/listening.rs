@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use futures::try_join;
 use reaper_api::{Index, Item, Reaper, Seconds, Take, gain_to_db, media_kind, tidy};
-use reaper_audio::mix::{Mix, Project, Span, Subject};
+use reaper_audio::mix::{Plan, Project, Span, Subject};
 use reaper_audio::{AudioError, for_each_block, probe};
 use reaper_rpp::{Block, Line};
 use saaga_core::{Result, ToolError, blocking, ranged, tool};
@@ -74,8 +74,9 @@ impl TakeAudio {
             let take = reaper_rpp::item::Item(&self.item)
                 .take(self.take)
                 .ok_or_else(|| ToolError::internal("The take is gone"))?;
-            let mut mix = Mix::new(&Project::new(&root, &locate), &Subject::Take(take), span)?
-                .whole("Glue the item in REAPER first")?;
+            let mut mix = Plan::new(&Project::new(&root, &locate), &Subject::Take(take), span)?
+                .whole("Glue the item in REAPER first")?
+                .start();
             let (mut windows, mut done) = (vec![[(0.0_f32, 0.0_f32); 2]; count], 0);
             let windows_a_frame = rate / f64::from(sample_rate);
             let watch = |done: f64| {

@@ -1,9 +1,13 @@
 //! Standard MIDI files.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_api::{Content, Item, ItemRef, MIDI_FILE, Reaper, Take, TrackRef, Unbatched, tidy};
-use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile};
+use reaper_api::{Item, ItemRef, MIDI_FILE, Reaper, Take, TrackRef, Unbatched, tidy};
+use reaper_model::{Content, Model};
+use reaper_rpp::midi::{self, DEFAULT_TICKS_PER_QUARTER, Event, MidiFile, Window};
 use reaper_rpp::tempo::TempoMap;
 use saaga_core::{Destination, Existing, FilePath, Result, ToolError, blocking, tool};
 use serde_json::{Value, json};
@@ -26,10 +30,58 @@ fn tick_at(quarters: f64) -> i64 {
     (quarters * DEFAULT_TICKS_PER_QUARTER as f64).round() as i64
 }
 
-async fn read_part(item: Item<'_>, tempo: &TempoMap, is_named: bool) -> Result<Option<Part>> {
-    let ((take, kind), track, is_muted, gain) =
-        try_join!(item.content(), item.track(), item.get(Item::MUTE), item.get(Item::GAIN))?;
-    let Some(take) = take.filter(|_| is_named || (kind == Content::Midi && !is_muted)) else { return Ok(None) };
+/// A take to export.
+struct Chosen<'r> {
+    item: Item<'r>,
+    take: i64,
+    /// The stretches of it that play, in seconds. None is all of it.
+    stretches: Option<Vec<Range<f64>>>,
+}
+
+/// The MIDI takes that play on these tracks, or else on all that no mute or solo silences. With them come the tracks
+/// that were left out for that.
+async fn playing_takes<'r>(
+    reaper: &'r Reaper,
+    tracks: Option<&[TrackRef]>,
+) -> Result<(Vec<Chosen<'r>>, BTreeSet<usize>)> {
+    let named: Option<HashSet<_>> = match tracks {
+        Some(tracks) => Some(reaper.find_tracks(tracks).await?.iter().map(|track| track.index() as usize).collect()),
+        None => None,
+    };
+    let (items, blocks) = try_join!(reaper.project().items(), reaper.project().blocks())?;
+    let model = Model::new(blocks.root());
+    let items: HashMap<_, _> = model.items().map(|(_, item)| item.0.id()).zip(items).collect();
+    let mut chosen = Vec::new();
+    let mut silenced = BTreeSet::new();
+    for (index, (track, is_silenced)) in model.tracks().iter().zip(model.silenced()).enumerate() {
+        if named.as_ref().is_some_and(|named| !named.contains(&index)) {
+            continue;
+        }
+        for heard in track.timeline().all().iter().filter(|heard| heard.has_midi) {
+            if is_silenced && named.is_none() {
+                silenced.insert(index);
+            } else if let Some(&item) = items.get(&heard.item.0.id()) {
+                let stretches = (!heard.covers.is_empty()).then(|| heard.uncovered());
+                let takes = heard.item.playing_takes().into_iter().filter(|take| Content::of(*take) == Content::Midi);
+                chosen.extend(takes.map(|take| Chosen { item, take: take.index as i64, stretches: stretches.clone() }));
+            }
+        }
+    }
+    Ok((chosen, silenced))
+}
+
+/// The active take of each of these items, whole.
+async fn named_takes<'r>(reaper: &'r Reaper, items: &[ItemRef]) -> Result<Vec<Chosen<'r>>> {
+    let takes = try_join_all(reaper.find_items(items).await?.into_iter().map(Item::active_take)).await?;
+    Ok(takes
+        .into_iter()
+        .flatten()
+        .map(|take| Chosen { item: take.item, take: take.index(), stretches: None })
+        .collect())
+}
+
+async fn read_part(Chosen { item, take, stretches }: Chosen<'_>, tempo: &TempoMap) -> Result<Part> {
+    let (take, track, gain) = try_join!(item.take(take), item.track(), item.get(Item::GAIN))?;
     let (midi, track_name, pitch, take_gain) =
         try_join!(take.midi_under(tempo.clone()), track.name(), take.get(Take::PITCH), take.get(Take::GAIN))?;
     let beat_at = |tick| midi.start_beat + midi.beat_at_tick(tick);
@@ -38,14 +90,22 @@ async fn read_part(item: Item<'_>, tempo: &TempoMap, is_named: bool) -> Result<O
         return Err(ToolError::limit(format!("{item} reaches past {MAX_BEATS} beats. Move it, or leave it out.")));
     }
     let placed = |tick| tick_at(beat_at(tick));
-    let mut events = midi.played()?;
+    let window_of = |stretch: &Range<f64>| Window {
+        start: midi.tick_at_time(stretch.start),
+        end: midi.tick_at_time(stretch.end),
+        ..midi.window
+    };
+    let mut events = Vec::new();
+    for window in stretches.map_or(vec![midi.window], |stretches| stretches.iter().map(window_of).collect()) {
+        events.extend(window.played(&midi.events).map_err(|error| ToolError::limit(format!("{error}.")))?);
+    }
     events.retain(|event| !event.muted && event.as_track_name().is_none() && !event.is_all_notes_off());
     for event in &mut events {
         event.tick = placed(event.tick);
         event.apply_take(pitch, gain * take_gain);
     }
     events.push(Event::end_of_source(placed(midi.window.end)));
-    Ok(Some(Part { track: track.index(), track_name, start: midi.start_beat, events }))
+    Ok(Part { track: track.index(), track_name, start: midi.start_beat, events })
 }
 
 /// The tempo and time signature from `start` to `end`, in quarter notes, at ticks from `start`.
@@ -80,7 +140,7 @@ fn conductor(tempo: &TempoMap, start: f64, end: f64) -> Vec<Event> {
 }
 
 /// Write MIDI to a standard .mid file as it plays: loops unrolled, with the tempo map, a track for each track. With
-/// neither `tracks` nor `items` it takes the whole project.
+/// neither `tracks` nor `items` it takes the whole project, but for tracks that a mute or a solo silences.
 #[tool(destructive)]
 async fn export_midi(
     reaper: &Reaper,
@@ -99,23 +159,19 @@ async fn export_midi(
     overwrite: bool,
 ) -> Result<Value> {
     let target = reaper.target(Destination::output(path, MIDI_FILE, Existing::by_overwrite(overwrite))).await?;
-    let (all, tempo) = try_join!(reaper.project().items_by_track(), reaper.project().tempo_map())?;
-    let chosen = match (&tracks, &items) {
+    let (chosen, silenced) = match (&tracks, &items) {
         (Some(_), Some(_)) => return Err(ToolError::invalid("Give `tracks` or `items`, not both.")),
-        (None, Some(items)) => reaper.find_items(items).await?,
-        (None, None) => all.into_iter().flat_map(|(_, items)| items).collect(),
-        (Some(tracks), None) => {
-            let wanted: std::collections::HashSet<_> =
-                reaper.find_tracks(tracks).await?.iter().map(|track| track.index()).collect();
-            all.into_iter().filter(|(track, _)| wanted.contains(&track.index())).flat_map(|(_, items)| items).collect()
-        }
+        (None, Some(items)) => (named_takes(reaper, items).await?, BTreeSet::new()),
+        (tracks, None) => playing_takes(reaper, tracks.as_deref()).await?,
     };
-    let parts =
-        try_join_all(chosen.into_iter().map(|item| read_part(item, &tempo, items.is_some())).collect::<Vec<_>>())
-            .await?;
-    let mut parts: Vec<_> = parts.into_iter().flatten().collect();
-    let first = parts.iter().map(|part| part.start).reduce(f64::min);
-    let first = first.ok_or_else(|| ToolError::not_found("There is no MIDI item to export. See list_items."))?;
+    let tempo = reaper.project().tempo_map().await?;
+    let mut parts = try_join_all(chosen.into_iter().map(|take| read_part(take, &tempo)).collect::<Vec<_>>()).await?;
+    let first = parts.iter().map(|part| part.start).reduce(f64::min).ok_or_else(|| {
+        ToolError::not_found(match silenced.is_empty() {
+            true => "There is no MIDI item to export. See list_items.",
+            false => "A mute or a solo silences every track with MIDI. Name some in `tracks`.",
+        })
+    })?;
     let start = if items.is_some() { first } else { first.min(0.0) };
     parts.sort_by_key(|part| part.track);
     parts.iter_mut().flat_map(|part| &mut part.events).for_each(|event| event.tick -= tick_at(start));
@@ -136,6 +192,6 @@ async fn export_midi(
     let written = blocking(move || target.write(&bytes)).await?;
     Ok(json!({
         "path": written.path, "tracks": track_count, "notes": notes, "length_beats": tidy(beats),
-        "backup": written.backup,
+        "backup": written.backup, "silenced_track_indices": silenced,
     }))
 }

@@ -1,201 +1,185 @@
 //! Finds what is wrong with a project.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::Path;
 
-use futures::future::try_join_all;
-use futures::try_join;
-use reaper_api::{Content, Fx, Item, Outline, Reaper, Route, RouteEnd, Take, Track};
-use saaga_core::{Page, Result, ToolError, blocking, tool};
+use reaper_api::Reaper;
+use reaper_model::{FileRole, FileUse, HeardItem, Link, Listening, Model, Plugin, Tap, plugins};
+use saaga_core::{Page, Result, blocking, tool};
 use serde_json::{Value, json};
 
-/// -100 dB.
-const NO_GAIN: f64 = 1e-5;
+use crate::missing::missing_files;
 
-/// The files that are gone, each with the takes that play it.
-pub(crate) async fn missing_media(reaper: &Reaper) -> Result<BTreeMap<PathBuf, Vec<(Item<'_>, Take<'_>)>>> {
-    let mut players = BTreeMap::<_, Vec<_>>::new();
-    for (item, take, file) in reaper.project().media().await? {
-        players.entry(file).or_default().push((item, take));
-    }
-    let files: Vec<_> = players.keys().cloned().collect();
-    let mut exists =
-        blocking(move || Ok(files.iter().map(|file| file.is_file()).collect::<Vec<_>>())).await?.into_iter();
-    players.retain(|_, _| exists.next() == Some(false));
-    Ok(players)
+/// What the model says of each track. The master is last.
+struct Audit<'m, 'a> {
+    model: &'m Model<'a>,
+    /// From the start to the end of the last item.
+    whole: Range<f64>,
+    has_midi: Vec<bool>,
+    /// Whether its MIDI comes to an instrument or a device.
+    plays_midi: Vec<bool>,
+    /// Whether it has items or makes sound, or something that does feeds it.
+    is_fed: Vec<bool>,
+    /// Whether an open route leads from it to the master or a device, solos aside.
+    is_routed: Vec<bool>,
 }
 
-struct Link {
-    to: usize,
-    is_open: bool,
-    /// Whether it is taken after the fader.
-    is_faded: bool,
-    first_channel: i64,
-}
-
-/// What decides whether a track is heard.
-struct Facts {
-    name: String,
-    is_muted: bool,
-    is_down: bool,
-    is_soloed: bool,
-    channels: i64,
-    /// The master counts as the track after the last.
-    parent: Option<usize>,
-    sends: Vec<Link>,
-    has_audio: bool,
-    has_midi: bool,
-    has_instrument: bool,
-    offline_fx: Vec<String>,
-}
-
-impl Facts {
-    async fn of<'r>(track: Track<'r>, items: &[Item<'r>], outline: &Outline<'r>) -> Result<Self> {
-        let link = async |(route, to): (Route<'r>, Option<Track<'r>>)| {
-            let (gain, is_muted, mode, channels) = try_join!(
-                route.get(Route::GAIN),
-                route.get(Route::MUTE),
-                route.get(Route::MODE),
-                route.get(Route::DESTINATION_CHANNELS)
-            )?;
-            let (is_open, first_channel) = (gain > NO_GAIN && !is_muted, channels & Route::FIRST_CHANNEL);
-            Ok::<_, ToolError>(to.map(|to| Link {
-                to: to.index() as usize,
-                is_open,
-                is_faded: mode == reaper_api::SendMode::PostFader,
-                first_channel,
-            }))
+impl<'m, 'a> Audit<'m, 'a> {
+    fn new(model: &'m Model<'a>) -> Self {
+        let end =
+            model.tracks().iter().filter_map(|track| track.timeline().span()).map(|span| span.end).reduce(f64::max);
+        let is_source = |index: usize| {
+            let track = model.track(index);
+            track.items().any(|item| !item.playing_takes().is_empty()) || track.plugins.iter().any(Plugin::generates)
         };
-        let plugin = async |fx: Fx<'r>| try_join!(fx.name(), fx.is_offline(), fx.is_enabled());
-        let sends = async {
-            try_join_all(
-                if track.is_master() { Vec::new() } else { track.connections(RouteEnd::Send).await? }
-                    .into_iter()
-                    .map(link),
-            )
-            .await
+        let has_device = |index: usize| model.track(index).has_hardware_output;
+        let reaches_device = model.feeding(has_device, |link| link.midi.is_some() && !link.is_muted());
+        let reaches_instrument = model.reaches_plugin(Plugin::may_play_midi);
+        let mut audit = Self {
+            model,
+            whole: 0.0..end.unwrap_or(f64::INFINITY),
+            has_midi: model.has_midi(),
+            plays_midi: reaches_device
+                .into_iter()
+                .zip(reaches_instrument)
+                .map(|(device, plugin)| device || plugin)
+                .collect(),
+            is_fed: model.fed_by(is_source, |_| true),
+            is_routed: Vec::new(),
         };
-        let plugins = async { try_join_all(track.fx_chain().await?.into_iter().map(plugin)).await };
-        let contents = try_join_all(items.iter().map(|item| item.content()));
-        let (name, state, gain, feeds, channels, sends, plugins, contents) = try_join!(
-            track.name(),
-            track.summary(),
-            track.get(Track::GAIN),
-            track.get(Track::MAIN_SEND),
-            track.get(Track::CHANNELS),
-            sends,
-            plugins,
-            contents
-        )?;
-        let holds = |kind| contents.iter().any(|(_, own)| *own == kind);
-        let is_instrument =
-            |name: &str| name.split_once(':').is_none_or(|(format, _)| format.ends_with('i') || format == "JS");
-        let parent = outline.parent(track).map_or(outline.tracks().len(), |parent| parent.index() as usize);
-        Ok(Self {
-            name,
-            is_muted: state.mute,
-            is_down: gain <= NO_GAIN,
-            is_soloed: state.solo && !track.is_master(),
-            channels,
-            parent: (feeds && !track.is_master()).then_some(parent),
-            sends: sends.into_iter().flatten().collect(),
-            has_audio: holds(Content::Audio),
-            has_midi: holds(Content::Midi),
-            has_instrument: plugins
-                .iter()
-                .any(|(name, is_offline, is_on)| *is_on && !is_offline && is_instrument(name)),
-            offline_fx: plugins.into_iter().filter(|(_, is_offline, _)| *is_offline).map(|(name, ..)| name).collect(),
-        })
+        audit.is_routed =
+            model.feeding(|index| index == model.master() || has_device(index), |link| audit.is_open(link));
+        audit
     }
 
-    fn outputs(&self) -> impl Iterator<Item = usize> {
-        self.parent.into_iter().chain(self.sends.iter().map(|send| send.to))
+    /// When a track has something to play.
+    fn active_span(&self, index: usize) -> Range<f64> {
+        self.model.track(index).timeline().span().filter(|_| self.has_only_items(index)).unwrap_or(self.whole.clone())
     }
 
-    fn open_outputs(&self) -> impl Iterator<Item = usize> {
-        let sends =
-            self.sends.iter().filter(|send| send.is_open && !(send.is_faded && self.is_down)).map(|send| send.to);
-        self.parent.filter(|_| !self.is_down).into_iter().chain(sends).filter(|_| !self.is_muted)
+    fn is_open(&self, link: &Link<'a>) -> bool {
+        let carried = self.model.carried(link, &Listening::regardless(self.active_span(link.source), []));
+        carried.audio.is_some() || (carried.midi.is_some() && self.carries_notes(link))
     }
-}
 
-/// Which tracks are seeds, or are reached from one along `edges`.
-fn reached(
-    tracks: &[Facts],
-    is_seed: impl Fn(usize, &Facts) -> bool,
-    edges: impl Iterator<Item = (usize, usize)>,
-) -> Vec<bool> {
-    let (mut reached, mut next) = (vec![false; tracks.len()], vec![Vec::new(); tracks.len()]);
-    edges.for_each(|(from, to)| next[from].push(to));
-    let mut pending: Vec<_> = (0..tracks.len()).filter(|index| is_seed(*index, &tracks[*index])).collect();
-    while let Some(index) = pending.pop() {
-        reached[index] = true;
-        pending.append(&mut next[index]);
+    fn carries_notes(&self, link: &Link<'a>) -> bool {
+        link.midi.is_some() && self.has_midi[link.source] && self.plays_midi[link.target]
     }
-    reached
-}
 
-/// The kind, track and description of each fault. The master is last in `tracks`.
-fn track_faults(tracks: &[Facts]) -> Vec<(&'static str, usize, String)> {
-    let master = tracks.len() - 1;
-    let forwards = || tracks.iter().enumerate().flat_map(|(from, track)| track.outputs().map(move |to| (from, to)));
-    let backwards = || forwards().map(|(from, to)| (to, from));
-    let open_backwards =
-        tracks.iter().enumerate().flat_map(|(from, track)| track.open_outputs().map(move |to| (to, from)));
-    let is_heard = reached(tracks, |index, _| index == master, open_backwards);
-    let is_fed = reached(tracks, |_, track| track.has_audio || track.has_midi, forwards());
-    let has_instrument = reached(tracks, |_, track| track.has_instrument, backwards());
-    let feeds_solo = reached(tracks, |_, track| track.is_soloed, backwards());
-    let mut faults = Vec::new();
-    for (index, track) in tracks.iter().enumerate() {
-        let silences = [
-            (track.is_muted, "It is muted."),
-            (track.is_down && (index == master || !is_heard[index]), "Its fader is all the way down."),
-            (!is_heard[index], "No open route leads from it to the master."),
-            (track.has_midi && !has_instrument[index], "No instrument plays its MIDI."),
-            (
-                feeds_solo.contains(&true) && !feeds_solo[index] && (track.has_audio || track.has_midi),
-                "Another track is soloed.",
-            ),
-        ];
-        let silence = silences.into_iter().find(|(applies, _)| *applies && is_fed[index]);
-        faults.extend(silence.map(|(_, cause)| ("inaudible_track", index, cause.into())));
-        faults.extend(track.offline_fx.iter().map(|name| ("offline_fx", index, format!("{name} is offline."))));
-        if !is_fed[index] && index != master {
-            faults.push(("unused_track", index, "It has no items, and nothing feeds it.".into()));
-        }
-        for send in &track.sends {
-            let causes = [
-                (!send.is_open, "is muted or all the way down"),
-                (send.first_channel >= tracks[send.to].channels, "goes to channels which that track lacks"),
-                (!is_heard[send.to], "ends at a track that can't be heard"),
-            ];
-            let cause = causes.into_iter().find(|(applies, _)| *applies);
-            faults.extend(
-                cause.map(|(_, cause)| ("dead_routing", index, format!("Its send to track {} {cause}.", send.to))),
-            );
+    /// Why a track that has something to play can't be heard.
+    fn silence(&self, index: usize) -> Option<&'static str> {
+        let track = self.model.track(index);
+        let span = self.active_span(index);
+        let items = track.timeline().all();
+        let is_cut_off = track.is_master() || !self.is_routed[index];
+        let makes_sound = track.plugins.iter().any(Plugin::may_play_midi);
+        if track.is_muted {
+            Some("It is muted.")
+        } else if is_cut_off && track.fader.is_down() {
+            Some("Its fader is all the way down.")
+        } else if is_cut_off && track.fader.is_closed(&span) {
+            Some("Its volume or mute envelope keeps it silent.")
+        } else if !makes_sound
+            && !self.has_midi[index]
+            && track.before_fx.is_closed(&span)
+            && !self.sends_before_fx(index)
+        {
+            Some("Its pre-FX volume envelope keeps it silent.")
+        } else if !self.is_routed[index] {
+            Some("No open route leads from it to the master.")
+        } else if !self.plays_midi[index] && items.iter().any(|heard| self.needs_instrument(heard)) {
+            Some("No instrument plays its MIDI.")
+        } else if items.is_empty() && track.items().next().is_some() && self.has_only_items(index) {
+            Some("Its items are all muted, or in lanes that are off.")
+        } else if track.is_soloed_out && items.iter().any(|heard| heard.has_audio || heard.has_midi) {
+            Some("Another track is soloed.")
+        } else {
+            None
         }
     }
-    faults
+
+    fn has_only_items(&self, index: usize) -> bool {
+        self.model.is_unfed(index) && !self.model.track(index).plugins.iter().any(Plugin::generates)
+    }
+
+    fn sends_before_fx(&self, index: usize) -> bool {
+        self.model.outputs(index).any(|link| link.tap == Tap::BeforeFx)
+    }
+
+    fn needs_instrument(&self, heard: &HeardItem<'_>) -> bool {
+        let takes = heard.item.playing_takes();
+        let mut take_plugins = takes.iter().flat_map(|take| plugins(take.block("TAKEFX"), self.model.automation));
+        heard.has_midi && !take_plugins.any(|plugin| plugin.may_play_midi())
+    }
+
+    /// Why a send does nothing.
+    fn dead_end(&self, link: &Link<'a>) -> Option<&'static str> {
+        let send = link.send.as_ref()?;
+        let carries_notes = self.carries_notes(link);
+        if send.is_muted || (send.level.is_down() && !carries_notes) {
+            Some("is muted or all the way down")
+        } else if send.level.is_closed(&self.active_span(link.source)) && !carries_notes {
+            Some("is kept silent by its envelope")
+        } else if link.audio.is_some_and(|audio| audio.to >= self.model.track(link.target).channels) {
+            Some("goes to channels which that track lacks")
+        } else if !self.is_routed[link.target] {
+            Some("ends at a track that can't be heard")
+        } else {
+            None
+        }
+    }
+
+    fn findings_of(&self, index: usize) -> Vec<Value> {
+        let track = self.model.track(index);
+        let track_index = if track.is_master() { -1 } else { index as i64 };
+        let finding = |kind: &str, message: &str| json!({ "kind": kind, "track_index": track_index, "name": track.name, "message": message });
+        let mut findings = Vec::new();
+        if let Some(cause) = self.silence(index).filter(|_| self.is_fed[index]) {
+            findings.push(finding("inaudible_track", cause));
+        }
+        for plugin in track.plugins.iter().filter(|plugin| plugin.is_offline) {
+            findings.push(finding("offline_fx", &format!("{} is offline.", plugin.slot.name())));
+        }
+        if !self.is_fed[index] && !track.is_master() {
+            findings.push(finding("unused_track", "It has no items, and nothing feeds it."));
+        }
+        for link in self.model.outputs(index) {
+            if let Some(cause) = self.dead_end(link) {
+                findings.push(finding("dead_routing", &format!("Its send to track {} {cause}.", link.target)));
+            }
+        }
+        findings
+    }
+}
+
+fn missing_media(file: &Path, uses: &[FileUse]) -> Value {
+    let items: BTreeSet<_> = uses.iter().filter_map(|used| used.item).collect();
+    let tracks: BTreeSet<_> = uses.iter().map(|used| used.track.map_or(-1, |track| track as i64)).collect();
+    let users: BTreeSet<_> = uses.iter().map(user).collect();
+    json!({ "kind": "missing_media", "file": file, "item_indices": items, "track_indices": tracks, "used_by": users })
+}
+
+fn user(used: &FileUse) -> &'static str {
+    match used.role {
+        _ if used.is_frozen => "frozen track",
+        FileRole::Plugin => "plug-in",
+        _ => "item",
+    }
 }
 
 /// Check a project for missing media, tracks that can't be heard, dead sends, offline FX and unused tracks. It changes
-/// nothing. relink_media mends missing media. Hardware outputs and envelopes are not considered.
+/// nothing. relink_media mends missing media.
 #[tool(read)]
 async fn audit_project(reaper: &Reaper, #[flatten] page: Page) -> Result<Value> {
-    let project = reaper.project();
-    let (outline, mut tracks, master, missing) =
-        try_join!(project.outline(), project.items_by_track(), project.master(), missing_media(reaper))?;
-    tracks.push((master, Vec::new()));
-    let facts =
-        try_join_all(tracks.iter().map(|(track, items)| Facts::of(*track, items, &outline)).collect::<Vec<_>>())
-            .await?;
-    let missing = missing.iter().map(|(file, players)| {
-        json!({ "kind": "missing_media", "file": file, "item_indices": players.iter().map(|(item, _)| item.index()).collect::<Vec<_>>() })
+    let blocks = reaper.project().blocks().await?;
+    let findings = blocking(move || {
+        let missing = missing_files(blocks.root(), blocks.media_folder());
+        let model = Model::new(blocks.root());
+        let audit = Audit::new(&model);
+        let of_tracks = (0..model.tracks().len()).flat_map(|index| audit.findings_of(index));
+        Ok(missing.iter().map(|(file, uses)| missing_media(file, uses)).chain(of_tracks).collect::<Vec<_>>())
     });
-    let faults = track_faults(&facts).into_iter().map(|(kind, index, message)| {
-        json!({ "kind": kind, "track_index": tracks[index].0.index(), "name": facts[index].name, "message": message })
-    });
-    let findings: Vec<_> = missing.chain(faults).collect();
+    let findings = findings.await?;
     Ok(json!({ "total": findings.len(), "findings": page.of(findings) }))
 }

@@ -1,43 +1,48 @@
 //! Facts about project files, without opening them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use reaper_api::{PROJECT_FILE, media_kind, read_project, tidy};
 use reaper_rpp::item::Item;
 use reaper_rpp::tempo::TempoMap;
-use reaper_rpp::{Block, fx_chain, marker, media_files, midi, project, resolve_media_path};
-use saaga_core::{ErrorKind, FilePath, PathGuard, Result, blocking, tool};
+use reaper_rpp::{Block, fx_chain, marker, midi, project};
+use saaga_core::{ErrorKind, FilePath, Page, PathGuard, Result, blocking, tool};
 use serde_json::{Value, json};
 
-/// Look into .rpp files without opening them: REAPER version, tempo, length, counts, plug-ins and missing media.
+use crate::missing::needed_files;
+
+/// Look into .rpp files without opening them: REAPER version, tempo, length, counts, plug-ins and missing media, of which
+/// there are `total`.
 #[tool(read, parallel)]
 async fn inspect_project_file(
     guard: &PathGuard,
     /// The .rpp file.
     path: FilePath,
+    #[flatten] page: Page,
 ) -> Result<Value> {
     let guard = guard.clone();
     blocking(move || {
         let path = guard.input(&path, &PROJECT_FILE)?;
-        Ok(inspect(&path, read_project(&path)?.root(), &guard))
+        Ok(inspect(&path, read_project(&path)?.root(), &guard, page))
     })
     .await
 }
 
-fn inspect(path: &Path, root: &Block, guard: &PathGuard) -> Value {
+fn inspect(path: &Path, root: &Block, guard: &PathGuard, page: Page) -> Value {
     let (tempo, markers) = (TempoMap::read(root), marker::read(root));
     let items = || root.members().flat_map(Block::members);
     let sources = items().flat_map(|item| Item(item).takes()).filter_map(|take| take.source());
     let notes = sources.map(|source| midi::notes(&midi::read_events(source.innermost().0)).len());
     let regions = markers.iter().filter(|stored| stored.marker.is_region()).count();
     let folder = path.parent().unwrap_or(path);
-    let media: BTreeSet<_> = items().flat_map(media_files).map(|stored| resolve_media_path(&stored, folder)).collect();
+    let media = needed_files(root, folder);
     // The guard comes first, so that the answer tells nothing of files outside the workspace.
     let is_missing = |file: &&std::path::PathBuf| match guard.media(file, media_kind(file)) {
         Err(error) if error.kind() == ErrorKind::Invalid => !file.exists(),
         checked => checked.is_err(),
     };
+    let missing: Vec<_> = media.keys().filter(is_missing).collect();
     json!({
         "path": path,
         "version": root.head().text(2),
@@ -53,7 +58,8 @@ fn inspect(path: &Path, root: &Block, guard: &PathGuard) -> Value {
             "media_files": media.len(),
         },
         "plugins": plugins(root),
-        "missing_media": media.iter().filter(is_missing).collect::<Vec<_>>(),
+        "total": missing.len(),
+        "missing_media": page.of(missing),
     })
 }
 

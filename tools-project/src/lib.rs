@@ -8,6 +8,7 @@ mod drawing;
 mod files;
 mod history;
 mod inspect;
+mod missing;
 mod offers;
 mod overview;
 mod piano_roll;

@@ -1,18 +1,19 @@
-//! Points items whose files are gone at where those are now.
+//! Points whatever names a file that is gone at where that is now.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use futures::future::try_join_all;
-use reaper_api::{Item, Reaper, Take, media_kind};
-use reaper_rpp::item::TakeMut;
-use saaga_core::{FilePath, Result, ToolError, blocking, tool};
+use reaper_api::{Project, Reaper, media_kind};
+use reaper_model::{FileRole, FileUse, rewrite_files};
+use reaper_rpp::{Block, resolve_media_path};
+use saaga_core::{FilePath, PathGuard, Result, ToolError, blocking, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::audit::missing_media;
+use crate::missing::missing_files;
 
 const MAX_SEARCHED_FILES: usize = 500_000;
 
@@ -56,26 +57,57 @@ fn search(folder: &Path, missing: &[PathBuf]) -> Result<Vec<Vec<PathBuf>>> {
     Ok(missing.iter().map(best).collect())
 }
 
-/// A new source would drop a section or a reversal, so those are mended in the item's state.
-async fn relink(takes: Vec<(Item<'_>, Take<'_>, PathBuf)>) -> Result<()> {
-    for (item, take, path) in takes {
-        let take = item.take(take.index()).await?;
-        if take.source().await?.kind().await? != "SECTION" {
-            take.set_source(&path).await?;
-            continue;
-        }
-        let mut state = item.state().await?;
-        if let Some(source) = TakeMut::new(&mut state, take.index() as usize).and_then(|take| take.into_block("SOURCE"))
-        {
-            reaper_rpp::rewrite_media_paths(source, &mut |_| Some(path.to_string_lossy().into_owned()));
-        }
-        item.set_state(&state).await?;
-    }
-    Ok(())
+/// The new place of each missing file, and what names those files.
+#[derive(Default)]
+struct Moves {
+    media_folder: PathBuf,
+    places: HashMap<PathBuf, PathBuf>,
+    uses: Vec<FileUse>,
 }
 
-/// Find missing media files by name in a folder and its subfolders, and point their items at them. Nothing else
-/// changes. A name that fits several files is left alone and listed.
+impl Moves {
+    fn mended(&self, mut state: Block) -> Block {
+        rewrite_files(&mut state, &mut |stored| {
+            let place = self.places.get(&resolve_media_path(stored, &self.media_folder))?;
+            Some(place.to_string_lossy().into_owned())
+        });
+        state
+    }
+
+    /// Only state chunks reach a section, a frozen item or a plug-in in a container. An item's is enough where the
+    /// item names the file, which spares the track's plug-ins a reload.
+    async fn apply(&self, project: Project<'_>) -> Result<()> {
+        let tracks: BTreeSet<_> = self.uses.iter().filter(|used| used.item.is_none()).map(|used| used.track).collect();
+        let items: BTreeSet<_> =
+            self.uses.iter().filter(|used| !tracks.contains(&used.track)).filter_map(|used| used.item).collect();
+        let all_items = project.items().await?;
+        let items = items.into_iter().filter_map(|index| all_items.get(index));
+        try_join_all(items.map(|item| async { item.set_state(&self.mended(item.state().await?)).await })).await?;
+        try_join_all(tracks.into_iter().map(|index| async move {
+            let track = project.track(index.map_or(-1, |index| index as i64)).await?;
+            track.set_state(&self.mended(track.state().await?)).await
+        }))
+        .await
+        .map(drop)
+    }
+}
+
+/// Checks the file that takes the place of `missing`. One of the same kind may be anything that a project can name,
+/// such as a picture or another project; else it must be audio or video.
+fn checked(guard: &PathGuard, missing: &Path, found: &Path) -> Result<PathBuf> {
+    let real = PathGuard::resolve(found)?;
+    let extension = |path: &Path| path.extension().map(|extension| extension.to_ascii_lowercase());
+    match real.parent() {
+        Some(folder) if extension(&real) == extension(missing) && guard.folder(folder).is_ok() && real.is_file() => {
+            Ok(real)
+        }
+        _ => guard.input(found, media_kind(found)),
+    }
+}
+
+/// Find missing media files by name in a folder and its subfolders, and point at them whatever plays them: items,
+/// samplers, and what frozen tracks have put aside. Nothing else changes. A name that fits several files is left alone
+/// and listed.
 #[tool(write)]
 async fn relink_media(
     reaper: &Reaper,
@@ -93,9 +125,14 @@ async fn relink_media(
     if !folder.is_dir() {
         return Err(ToolError::not_found(format!("There is no folder {}.", folder.display())));
     }
-    let missing = missing_media(reaper).await?;
-    let files: Vec<_> = missing.keys().cloned().collect();
-    let mut found = blocking(move || if files.is_empty() { Ok(Vec::new()) } else { search(&folder, &files) }).await?;
+    let blocks = reaper.project().blocks().await?;
+    let mut moves = Moves { media_folder: blocks.media_folder().to_owned(), ..Moves::default() };
+    let (missing, mut found) = blocking(move || {
+        let missing = missing_files(blocks.root(), blocks.media_folder());
+        let files: Vec<_> = missing.keys().cloned().collect();
+        Ok((missing, if files.is_empty() { Vec::new() } else { search(&folder, &files)? }))
+    })
+    .await?;
     for Replacement { missing: wanted, path } in replacements.unwrap_or_default() {
         let is_meant = |file: &Path| names_from_end(file).starts_with(&names_from_end(wanted.as_ref()));
         let mut meant = missing.keys().zip(&mut found).filter(|(file, _)| is_meant(file));
@@ -108,19 +145,21 @@ async fn relink_media(
             }
         }
     }
-    let (mut relinked, mut left, mut by_item) =
-        (Vec::new(), Vec::new(), std::collections::BTreeMap::<_, Vec<_>>::new());
-    for ((file, players), candidates) in missing.into_iter().zip(found) {
+    let mut relinked = Vec::new();
+    let mut left = Vec::new();
+    for ((file, uses), candidates) in missing.into_iter().zip(found) {
         let [path] = &candidates[..] else {
             left.push(json!({ "file": file, "candidates": candidates }));
             continue;
         };
-        let path = reaper.guard().input(path, media_kind(path))?;
-        relinked.push(json!({ "file": file, "path": path, "takes": players.len() }));
-        players
-            .into_iter()
-            .for_each(|(item, take)| by_item.entry(item.index()).or_default().push((item, take, path.clone())));
+        let path = checked(reaper.guard(), &file, path)?;
+        let count = |role| uses.iter().filter(|used| used.role == role).count();
+        relinked.push(
+            json!({ "file": file, "path": path, "takes": count(FileRole::Take), "plugins": count(FileRole::Plugin) }),
+        );
+        moves.places.insert(file, path);
+        moves.uses.extend(uses);
     }
-    try_join_all(by_item.into_values().map(relink)).await?;
+    moves.apply(reaper.project()).await?;
     Ok(json!({ "relinked": relinked, "still_missing": left }))
 }

@@ -1,11 +1,11 @@
 //! Which files a render makes, and what they are called.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_api::{Item, ItemRef, Reaper, RenderSource, Track, TrackRef};
+use reaper_api::{END_MARKER, Item, ItemRef, Marker, Reaper, RenderSource, Track, TrackRef};
 use saaga_core::{Result, ToolError, file_name_from};
 
 use crate::options::{Bounds, Source};
@@ -17,6 +17,8 @@ const MAX_FILES: usize = 5_000;
 pub(crate) struct Job<'r> {
     pub(crate) source: RenderSource<'r>,
     pub(crate) range: (f64, f64),
+    /// Whether it is a stem of the same range as the job before it.
+    pub(crate) joins_previous: bool,
     /// The wildcards that it knows, each with its text.
     pub(crate) names: Vec<(&'static str, String)>,
 }
@@ -56,6 +58,12 @@ impl Scope {
         faults.into_iter().find(|(is_fault, _)| *is_fault).map_or(Ok(()), |(_, fault)| Err(ToolError::invalid(fault)))
     }
 
+    /// Whether it runs to the end of the project's content, and not to a time that the user chose.
+    pub(crate) fn has_open_end(&self, markers: &[Marker]) -> bool {
+        let is_end = |marker: &Marker| !marker.is_region && marker.name == END_MARKER;
+        self.bounds == Bounds::EntireProject && !self.is_per_item() && !markers.iter().any(is_end)
+    }
+
     /// The name of a render for which none was given.
     pub(crate) fn default_name(&self) -> String {
         let source = if self.is_per_item() {
@@ -84,7 +92,8 @@ impl Scope {
         check_count(ranges.len() * tracks.len())?;
         let names = try_join_all(tracks.iter().copied().map(track_name)).await?;
         let stems = |range: Job<'r>| {
-            tracks.iter().zip(&names).map(move |(track, name)| Job {
+            tracks.iter().zip(&names).enumerate().map(move |(number, (track, name))| Job {
+                joins_previous: number > 0,
                 source: RenderSource::Stem(*track),
                 range: range.range,
                 names: [range.names.clone(), vec![("$track", name.clone())]].concat(),
@@ -95,7 +104,7 @@ impl Scope {
 
     /// A job for the master over each stretch.
     async fn ranges<'r>(&self, reaper: &'r Reaper) -> Result<Vec<Job<'r>>> {
-        let job = |range, names| Job { source: RenderSource::Master, range, names };
+        let job = |range, names| Job { source: RenderSource::Master, range, joins_previous: false, names };
         let (content_end, marker) = reaper.project().ends().await?;
         let project_end = marker.map_or(content_end, |marker| marker.position);
         let ((start, end), fault) = match self.bounds {
@@ -177,12 +186,15 @@ async fn item_job<'r>(item: Item<'r>, source: RenderSource<'r>) -> Result<Job<'r
     let is_file_name = reaper_api::AUDIO_FILE.matches(name.as_ref());
     let name = name.rsplit_once('.').filter(|_| is_file_name).map_or(name.as_str(), |(stem, _)| stem);
     let name = if name.trim().is_empty() { item.title() } else { name.to_owned() };
-    Ok(Job { source, range, names: vec![("$track", track), ("$item", name)] })
+    Ok(Job { source, range, joins_previous: false, names: vec![("$track", track), ("$item", name)] })
 }
 
 /// The path of each job's file. Names that come out the same are numbered from 2.
 pub(crate) fn paths(pattern: &str, project: &str, jobs: &[Job<'_>]) -> Result<Vec<PathBuf>> {
     let mut taken = HashSet::new();
+    let mut last_numbers = HashMap::new();
+    // Windows and macOS take names in any case as one.
+    let key = |path: &Path| path.to_string_lossy().to_lowercase();
     let path = |job: &Job<'_>| {
         let names = [&job.names[..], &[("$project", project.to_owned())]].concat();
         if jobs.len() > 1 && !job.names.iter().any(|(wildcard, _)| pattern.contains(wildcard)) {
@@ -194,9 +206,13 @@ pub(crate) fn paths(pattern: &str, project: &str, jobs: &[Job<'_>]) -> Result<Ve
             )));
         }
         let plain = PathBuf::from(filled(pattern, &names)?);
-        let mut candidates = std::iter::once(plain.clone()).chain((2..).map(|number| numbered(&plain, number)));
-        // Windows and macOS take names in any case as one.
-        Ok(candidates.find(|path| taken.insert(path.to_string_lossy().to_lowercase())).unwrap_or_default())
+        let number = last_numbers.entry(key(&plain)).or_insert(1);
+        let mut path = plain.clone();
+        while !taken.insert(key(&path)) {
+            *number += 1;
+            path = numbered(&plain, *number);
+        }
+        Ok(path)
     };
     jobs.iter().map(path).collect()
 }

@@ -1,10 +1,14 @@
 //! Rendering & Freezing, and measuring audio files.
 
 mod analysis;
+mod bounce;
+mod freeze;
 mod jobs;
+mod live;
 mod options;
+mod outputs;
 mod render;
 mod renderer;
-mod stems;
+mod source;
 
 const CATEGORY: &str = "Rendering & Freezing";

@@ -5,16 +5,19 @@ use std::path::Path;
 use futures::try_join;
 use reaper_api::{END_MARKER, ItemRef, Marker, Project, Reaper, Render, Seconds, TrackRef, Unbatched, merged, tidy};
 use reaper_audio::SILENCE_DB;
-use reaper_audio::delivery::{Chapter, Delivered, Format, Level, MAX_CHAPTERS};
+use reaper_audio::delivery::{Chapter, Delivered, Ending, Format, Level, MAX_CHAPTERS};
 use saaga_core::{Call, Destination, Existing, FilePath, Result, ToolError, Writer, check_count, tool};
 use serde_json::{Value, json};
 
 use crate::analysis::{levels, rounded};
+use crate::bounce::add_as_track;
 use crate::jobs::{Scope, paths};
 use crate::options::{Bounds, Ceiling, Channels, Encoding, Lufs, RENDER_FILE, SampleRate, Source, TagFields, Tail};
-use crate::renderer::{Order, Rendered, render};
+use crate::renderer::{LeftOut, Order, Rendered, render};
 
 const DEFAULT_CEILING_DB: f64 = -1.0;
+const IDLE_NOTE: &str =
+    "Nothing feeds the idle plug-ins, so they were left out. One that sounds by itself needs a running REAPER.";
 
 /// Render audio files, and measure each: loudness, true peak and clipping. With `target_lufs` it masters to that
 /// loudness through a true-peak limiter. Without REAPER it plays audio files and the stock plug-ins, and stops with a
@@ -59,10 +62,12 @@ async fn render_project(
     /// Add triangular dither, for 16 or 24 bits.
     #[default(false)]
     dither: bool,
-    /// Seconds more at the end, for reverb and delay to ring out.
+    /// Seconds more at the end. With 0 the entire project goes on until reverb and delay have rung out; custom bounds
+    /// give an exact length.
     #[default(0)]
     tail: Tail,
-    /// Integrated loudness of each file, such as -14 for streaming or -16 for a podcast.
+    /// Integrated loudness of each file, such as -14 for streaming or -16 for a podcast. Stems keep their balance, and
+    /// meet it together.
     target_lufs: Option<Lufs>,
     /// The limiter's ceiling in dBTP. Default: -1 with target_lufs, else no limiter.
     true_peak_db: Option<Ceiling>,
@@ -99,27 +104,37 @@ async fn render_project(
         true_peak_db: true_peak_db.map_or(DEFAULT_CEILING_DB, Ceiling::get),
     });
     let (sample_rate, channels, tail) = (sample_rate.map_or(own_rate, SampleRate::get), channels.get(), tail.get());
+    let ending = if tail == 0.0 && scope.has_open_end(&markers) { Ending::RungOut } else { Ending::Exact };
     let orders = jobs.iter().map(|job| {
         let render = Render { source: job.source, range: job.range, tail, sample_rate, channels };
         let format = if chapters { with_chapters(format.clone(), &markers, job.range)? } else { format.clone() };
-        Ok(Order { render, format, level })
+        Ok(Order { render, ending, format, level, joins_previous: job.joins_previous })
     });
     let orders: Vec<_> = orders.collect::<Result<_>>()?;
-    let (rendered, missing) = render(reaper, call, &orders, targets, allow_missing).await?;
+    let (rendered, left_out) = render(reaper, call, &orders, targets, allow_missing).await?;
 
     let mut files = Vec::new();
     for (order, rendered) in orders.iter().zip(&rendered) {
         let mut file = describe(order, rendered);
         if add_to_project {
-            file["track_index"] = add_as_track(reaper, order, &rendered.file.path, i64::MAX).await?.into();
+            file["track_index"] =
+                add_as_track(reaper, &rendered.file.path, order.render.range.0, i64::MAX, &[]).await?.into();
         }
         files.push(file);
     }
+    Ok(reply(files, &left_out))
+}
+
+pub(crate) fn reply(files: Vec<Value>, left_out: &LeftOut) -> Value {
     let mut reply = json!({ "files": files });
-    if !missing.is_empty() {
-        reply["missing"] = missing.iter().map(ToString::to_string).collect();
+    if !left_out.missing.is_empty() {
+        reply["missing"] = left_out.missing.iter().map(ToString::to_string).collect();
     }
-    Ok(reply)
+    if !left_out.idle.is_empty() {
+        reply["idle_plugins"] = left_out.idle.iter().map(ToString::to_string).collect();
+        reply["note"] = IDLE_NOTE.into();
+    }
+    reply
 }
 
 pub(crate) async fn project_rate(project: Project<'_>) -> Result<u32> {
@@ -145,24 +160,27 @@ fn with_chapters(format: Format, markers: &[Marker], (start, end): (f64, f64)) -
 }
 
 pub(crate) fn describe(order: &Order<'_>, rendered: &Rendered) -> Value {
-    let Delivered { measurement, gain_db, limited_db } = &rendered.delivered;
+    let Delivered { measurement, gain_db, limited_db, tail_frames, is_cut } = &rendered.delivered;
     let mut file = merged(json!(rendered.file), json!({ "start": tidy(order.render.range.0) }));
     file = merged(file, levels(measurement));
     if order.level.is_some() {
         file = merged(file, json!({ "gain_db": rounded(*gain_db), "limited_db": rounded(*limited_db) }));
     }
+    if *tail_frames > 0 {
+        file["tail"] = tidy(order.render.tail + *tail_frames as f64 / f64::from(order.render.sample_rate)).into();
+    }
+    let mut warnings = Vec::new();
     if measurement.peak_db <= SILENCE_DB {
-        file["warning"] = "The file is silent. Check the range, mutes, solos, and that MIDI has an instrument.".into();
-    } else if measurement.clipped_samples > 0 {
-        file["warning"] = "The mix reaches full scale. Turn it down, or set true_peak_db.".into();
+        warnings.push("The file is silent. Check the range, mutes, solos, and that MIDI has an instrument.");
+    }
+    if measurement.clipped_samples > 0 {
+        warnings.push("The mix reaches full scale. Turn it down, or set true_peak_db.");
+    }
+    if *is_cut {
+        warnings.push("The sound still rings where the file ends. Give a longer `tail`.");
+    }
+    if !warnings.is_empty() {
+        file["warning"] = warnings.join(" ").into();
     }
     file
-}
-
-/// Puts a rendered file on a new track at `index`, and gives the index that it got.
-pub(crate) async fn add_as_track(reaper: &Reaper, order: &Order<'_>, file: &Path, index: i64) -> Result<i64> {
-    let track = reaper.insert_track(index, false).await?;
-    track.set_name(&file.file_stem().unwrap_or_default().to_string_lossy()).await?;
-    track.add_media(file, order.render.range.0, None).await?;
-    Ok(track.index())
 }

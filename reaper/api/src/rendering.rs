@@ -7,7 +7,7 @@ use futures::try_join;
 use saaga_core::Result;
 
 use crate::reascript::{items, session, tracks};
-use crate::{Action, Class, Item, Project, ReaProject, Reaper, Track, Wire};
+use crate::{Action, Class, Item, MediaTrack, Project, Property, ReaProject, Reaper, Signature, Track, Value, Wire};
 
 /// `RENDER_FORMAT` for a WAV file of 32-bit floats: `evaw`, 32, 0 and 0, in base64.
 pub const FLOAT_WAV: &str = "ZXZhdyAAAA==";
@@ -23,6 +23,8 @@ pub enum RenderSource<'r> {
     Master,
     /// A track after its fader.
     Stem(Track<'r>),
+    /// The same, whatever is soloed and though it be muted.
+    WholeTrack(Track<'r>),
     /// An item without its track.
     Item(Item<'r>),
     /// An item through its track and the master.
@@ -49,7 +51,7 @@ impl Render<'_> {
         let (source, bounds) = match self.source {
             RenderSource::Master => (0.0, CUSTOM_BOUNDS),
             // The documented 2 has been seen to give the master.
-            RenderSource::Stem(_) => (3.0, CUSTOM_BOUNDS),
+            RenderSource::Stem(_) | RenderSource::WholeTrack(_) => (3.0, CUSTOM_BOUNDS),
             RenderSource::Item(_) => (32.0, ITEM_BOUNDS),
             RenderSource::ItemViaMaster(_) => (64.0, ITEM_BOUNDS),
         };
@@ -83,16 +85,20 @@ impl Reaper {
             ("RENDER_FORMAT", FLOAT_WAV),
             ("RENDER_FORMAT2", ""),
         ];
-        let (old_numbers, old_texts, selection) = try_join!(
+        let (old_numbers, old_texts, changes) = try_join!(
             try_join_all(numbers.map(|(key, _)| self.GetSetProjectInfo(project.pointer, key, 0.0, false))),
             try_join_all(texts.map(|(key, _)| self.GetSetProjectInfo_String(project.pointer, key, "", false))),
-            Selection::read(project, render.source),
+            changes_for(project, render.source),
         )?;
         numbers.iter().for_each(|(key, value)| self.set_for_render(key, *value));
         texts.iter().for_each(|(key, text)| self.set_for_render(key, text.to_string()));
-        selection.swap(self, true);
+        for change in &changes {
+            change.set(self, change.during);
+        }
         let rendered = self.run(Action::RENDER);
-        selection.swap(self, false);
+        for change in changes.iter().rev() {
+            change.set(self, change.before);
+        }
         numbers.iter().zip(old_numbers).for_each(|((key, _), old)| self.set_for_render(key, old));
         texts.iter().zip(old_texts).for_each(|((key, _), (_, old))| self.set_for_render(key, old));
         self.without_trace(rendered).await
@@ -107,54 +113,69 @@ impl Reaper {
     }
 }
 
-/// What the user has selected, and what a render needs selected in its place.
-struct Selection<'r> {
-    source: RenderSource<'r>,
-    tracks: Vec<Track<'r>>,
-    items: Vec<Item<'r>>,
+/// A property of a track or an item that is different for as long as a render runs.
+struct Change {
+    setter: &'static Signature,
+    object: Value,
+    key: &'static str,
+    before: f64,
+    during: f64,
 }
 
-impl<'r> Selection<'r> {
-    async fn read(project: Project<'r>, source: RenderSource<'r>) -> Result<Self> {
-        let (mut tracks, mut items) = Default::default();
-        match source {
-            RenderSource::Master => {}
-            RenderSource::Stem(_) => {
-                let master;
-                (tracks, master) = try_join!(project.selected_tracks(), project.master())?;
-                tracks.extend(master.get(Track::SELECTED).await?.then_some(master));
-            }
-            RenderSource::Item(_) | RenderSource::ItemViaMaster(_) => items = project.selected_items().await?,
-        }
-        Ok(Self { source, tracks, items })
+impl Change {
+    fn of_track(track: Track<'_>, key: &'static str, before: f64, during: f64) -> Self {
+        Self { setter: &tracks::SetMediaTrackInfo_Value, object: track.pointer.into_value(), key, before, during }
     }
 
-    /// Selects the render's source alone, or else what the user had.
-    fn swap(&self, reaper: &Reaper, to_source: bool) {
-        let select = |function, pointer, key: &str, selected: bool| {
-            let arguments = vec![pointer, key.to_owned().into_value(), f64::from(selected).into_value()];
-            reaper.request::<()>(function, Class::Control, arguments).detach();
-        };
-        let track = |track: &Track<'_>, on| {
-            select(&tracks::SetMediaTrackInfo_Value, track.pointer.into_value(), Track::SELECTED.key, on)
-        };
-        let item = |item: &Item<'_>, on| {
-            select(&items::SetMediaItemInfo_Value, item.pointer.into_value(), Item::SELECTED.key, on)
-        };
-        let users = |on| {
-            self.tracks.iter().for_each(|own| track(own, on));
-            self.items.iter().for_each(|own| item(own, on));
-        };
-        users(false);
-        match &self.source {
-            RenderSource::Master => {}
-            RenderSource::Stem(own) => track(own, to_source),
-            RenderSource::Item(own) | RenderSource::ItemViaMaster(own) => item(own, to_source),
+    fn selecting(item: Item<'_>, before: f64, during: f64) -> Self {
+        let object = item.pointer.into_value();
+        Self { setter: &items::SetMediaItemInfo_Value, object, key: Item::SELECTED.key, before, during }
+    }
+
+    fn set(&self, reaper: &Reaper, value: f64) {
+        let arguments = vec![self.object.clone(), self.key.to_owned().into_value(), value.into_value()];
+        reaper.request::<()>(self.setter, Class::Control, arguments).detach();
+    }
+}
+
+/// What makes REAPER render `source` alone. The changes are made in order, and taken back in reverse.
+async fn changes_for(project: Project<'_>, source: RenderSource<'_>) -> Result<Vec<Change>> {
+    match source {
+        RenderSource::Master => Ok(Vec::new()),
+        RenderSource::Stem(track) => selecting_only(project, track).await,
+        RenderSource::WholeTrack(track) => {
+            let (mut changes, unsilencing) = try_join!(selecting_only(project, track), unsilencing(project, track))?;
+            changes.extend(unsilencing);
+            Ok(changes)
         }
-        if !to_source {
-            users(true);
+        RenderSource::Item(item) | RenderSource::ItemViaMaster(item) => {
+            let others = project.selected_items().await?.into_iter().map(|other| Change::selecting(other, 1.0, 0.0));
+            Ok(others.chain([Change::selecting(item, 0.0, 1.0)]).collect())
         }
     }
+}
+
+async fn selecting_only(project: Project<'_>, track: Track<'_>) -> Result<Vec<Change>> {
+    let (mut others, master) = try_join!(project.selected_tracks(), project.master())?;
+    if master.get(Track::SELECTED).await? {
+        others.push(master);
+    }
+    let others = others.into_iter().map(|other| Change::of_track(other, Track::SELECTED.key, 1.0, 0.0));
+    Ok(others.chain([Change::of_track(track, Track::SELECTED.key, 0.0, 1.0)]).collect())
+}
+
+/// Lifts every solo, and the mute of `track`.
+async fn unsilencing(project: Project<'_>, track: Track<'_>) -> Result<Vec<Change>> {
+    let solo = Property::<MediaTrack, f64>::new(Track::SOLO.key);
+    let (any_solo, is_muted) = try_join!(project.any_solo(), track.get(Track::MUTE))?;
+    let tracks = if any_solo { project.tracks().await? } else { Vec::new() };
+    let solos = try_join_all(tracks.iter().map(|track| track.get(solo))).await?;
+    let soloed = tracks.into_iter().zip(solos).filter(|(_, solo)| *solo != 0.0);
+    let mut changes: Vec<_> = soloed.map(|(track, before)| Change::of_track(track, solo.key, before, 0.0)).collect();
+    if is_muted {
+        changes.push(Change::of_track(track, Track::MUTE.key, 1.0, 0.0));
+    }
+    Ok(changes)
 }
 
 impl Track<'_> {

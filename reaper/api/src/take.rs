@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use futures::future::try_join_all;
 use futures::try_join;
 use saaga_core::{Result, ToolError, did_you_mean};
 use serde_json::{Value, json};
@@ -230,20 +229,5 @@ impl Source<'_> {
     pub async fn format(self) -> Result<(i64, i64)> {
         let Some(pointer) = self.pointer else { return Ok((0, 0)) };
         try_join!(self.reaper.GetMediaSourceSampleRate(pointer), self.reaper.GetMediaSourceNumChannels(pointer))
-    }
-}
-
-impl<'r> crate::Project<'r> {
-    /// Every take that plays a file, with its item and that file.
-    pub async fn media(self) -> Result<Vec<(Item<'r>, Take<'r>, PathBuf)>> {
-        let media = async |(item, index): (Item<'r>, i64)| {
-            let Some(pointer) = self.reaper.GetMediaItemTake(item.pointer, index).await? else { return Ok(None) };
-            let take = Take { item, pointer, index };
-            Ok::<_, ToolError>(take.source().await?.file().await?.map(|file| (item, take, file)))
-        };
-        let items = self.items().await?;
-        let counts = try_join_all(items.iter().map(|item| item.take_count())).await?;
-        let takes = items.into_iter().zip(counts).flat_map(|(item, count)| (0..count).map(move |index| (item, index)));
-        Ok(try_join_all(takes.map(media)).await?.into_iter().flatten().collect())
     }
 }

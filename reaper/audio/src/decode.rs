@@ -1,6 +1,5 @@
 //! Reads media files, a block at a time.
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -8,11 +7,12 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, COD
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
+use crate::media_file::MediaFile;
 use crate::{AudioError, Result, pcm};
 
 /// The extensions, in lower case, of the files that [`Decoder`] reads.
@@ -203,6 +203,12 @@ pub fn container_seconds(path: &Path) -> Result<f64> {
     longest.ok_or_else(|| AudioError::unreadable(path, "it states no length"))
 }
 
+/// Whether a file is sure to hold pictures alone.
+pub(crate) fn is_silent_video(path: &Path) -> bool {
+    let is_video = |track: &Track| track.track_type() == Some(TrackType::Video);
+    open_container(path).is_ok_and(|file| !file.tracks().is_empty() && file.tracks().iter().all(is_video))
+}
+
 fn open_container(path: &Path) -> Result<Box<dyn FormatReader>> {
     let failed = |error: &dyn std::fmt::Display| AudioError::unreadable(path, error);
     match path.metadata() {
@@ -211,7 +217,7 @@ fn open_container(path: &Path) -> Result<Box<dyn FormatReader>> {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(AudioError::Missing(path.to_owned())),
         Err(error) => return Err(failed(&error)),
     }
-    let file = File::open(path).map_err(|error| failed(&error))?;
+    let file = MediaFile::open(path).map_err(|error| failed(&error))?;
     let source = MediaSourceStream::new(Box::new(file), Default::default());
     let probed = symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
     probed.map_err(|error| failed(&error))

@@ -7,6 +7,7 @@ mod decode;
 pub mod delivery;
 mod error;
 mod measure;
+mod media_file;
 pub mod mix;
 mod pcm;
 mod signal;

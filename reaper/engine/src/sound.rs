@@ -1,7 +1,7 @@
 //! What the engine mixes for itself: meters, and the files of glued items and frozen tracks.
 
 use reaper_api::{AUDIO_FILE, MediaTrack, ReaProject, Snapshot};
-use reaper_audio::mix::{Mix, Project, Span, Subject};
+use reaper_audio::mix::{Mix, Plan, Project, Span, Subject};
 use reaper_audio::{AudioError, AudioInfo, Depth, Signal, collect, peak_of, probe, write_wav};
 use reaper_rpp::item::{self, TakeMut};
 use reaper_rpp::{Block, Field};
@@ -14,7 +14,6 @@ const SAMPLE_RATE: Field = Field::new("SAMPLERATE 44100 0 0", 1);
 const METER_SECONDS: f64 = 0.1;
 /// A tail has ended once it has stayed under -120 dB for longer than the gaps between echoes.
 const TAIL_FLOOR: f32 = 1e-6;
-const QUIET_SECONDS: u64 = 4;
 const REMEDY: &str = "Bypass or remove it, or use a running REAPER (select_backend live)";
 
 /// A stretch to write to a file.
@@ -32,6 +31,7 @@ struct RingingOut {
     mix: Mix,
     frames_left: u64,
     quiet_frames: u64,
+    longest_gap: f64,
 }
 
 impl Signal for RingingOut {
@@ -40,7 +40,7 @@ impl Signal for RingingOut {
     }
 
     fn next_block(&mut self) -> reaper_audio::Result<Option<&[Vec<f32>]>> {
-        if self.quiet_frames > QUIET_SECONDS * u64::from(self.info().sample_rate) {
+        if self.quiet_frames as f64 > self.longest_gap * f64::from(self.info().sample_rate) {
             return Ok(None);
         }
         let Some(block @ [first, ..]) = self.mix.next_block()? else { return Ok(None) };
@@ -58,10 +58,10 @@ impl Engine {
         Ok(Snapshot::new(tab.document().clone(), tab.origin.media_folder.clone(), self.guard.clone()))
     }
 
-    fn whole_mix(&self, project: ReaProject, subject: &Subject<'_>, start: f64, end: f64) -> Result<Mix> {
+    fn whole_plan(&self, project: ReaProject, subject: &Subject<'_>, start: f64, end: f64) -> Result<Plan> {
         let (snapshot, root) = (self.snapshot(project)?, self.root(project)?);
         let span = Span { start, end, sample_rate: root.get(SAMPLE_RATE).clamp(8e3, 384e3) as u32, channels: 2 };
-        Ok(Mix::new(&Project::new(root, &|stored| snapshot.locate(stored)), subject, span)?.whole(REMEDY)?)
+        Ok(Plan::new(&Project::new(root, &|stored| snapshot.locate(stored)), subject, span)?.whole(REMEDY)?)
     }
 
     /// The peak of a track's channel after its fader, at the playhead.
@@ -69,7 +69,7 @@ impl Engine {
         let (project, id) = (self.project_of(track)?, self.block(track)?.id());
         let subject =
             self.root(project)?.members().position(|own| own.id() == id).map_or(Subject::Master, Subject::Track);
-        let planes = collect(&mut self.whole_mix(project, &subject, time, time + METER_SECONDS)?)?;
+        let planes = collect(&mut self.whole_plan(project, &subject, time, time + METER_SECONDS)?.start())?;
         let plane = usize::try_from(channel).ok().and_then(|channel| planes.get(channel));
         plane
             .map(|plane| peak_of(plane).into())
@@ -78,12 +78,19 @@ impl Engine {
 
     /// Writes a new file in the active project's recording folder, and gives an item that plays it.
     pub(crate) fn print(&self, print: &Print<'_>) -> Result<Block> {
-        let mix = self.whole_mix(ReaProject::Active, &print.subject, print.start, print.end + print.longest_tail)?;
+        let plan = self.whole_plan(ReaProject::Active, &print.subject, print.start, print.end + print.longest_tail)?;
+        let longest_gap = plan.longest_gap();
+        let mix = plan.start();
         let frames_left = ((print.end - print.start) * f64::from(mix.info().sample_rate)) as u64;
         let draft = self.new_recording(&print.name)?.draft()?;
         let call = self.call.as_ref();
         let go_on = |_| if call.is_some_and(Call::is_cancelled) { Err(AudioError::Cancelled) } else { Ok(()) };
-        write_wav(&mut RingingOut { mix, frames_left, quiet_frames: 0 }, draft.path(), Depth::Float, &go_on)?;
+        write_wav(
+            &mut RingingOut { mix, frames_left, quiet_frames: 0, longest_gap },
+            draft.path(),
+            Depth::Float,
+            &go_on,
+        )?;
         let written = draft.commit()?;
         let path = written.path.clone();
         self.printed.borrow_mut().push(written);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use reaper_plugins::{plugin_files, rewrite_plugin_files};
+use reaper_rpp::item::{Source, file_source};
 use reaper_rpp::{Block, Line, Node, Token, resolve_media_path};
 
 /// What a project wants a file for.
@@ -104,7 +105,18 @@ fn rewritten(block: &Block, rewrite: &mut dyn FnMut(&str) -> Option<String>) -> 
             changed.get_or_insert_with(|| block.clone()).children_mut()[position] = replacement;
         }
     }
+    if let Some(source) = changed.as_mut().filter(|_| block.is("SOURCE")) {
+        follow_format(block, source);
+    }
     changed
+}
+
+/// A source names its file's format, which a file with another extension may not have.
+fn follow_format(old: &Block, new: &mut Block) {
+    let kind = |source: &Block| Some(Source(&file_source(&Source(source).file()?)).kind().into_owned());
+    if let Some(new_kind) = kind(new).filter(|new_kind| Some(new_kind) != kind(old).as_ref()) {
+        new.set_head_field(1, new_kind.as_str());
+    }
 }
 
 fn rewritten_line(block: &Block, line: &Line, rewrite: &mut dyn FnMut(&str) -> Option<String>) -> Option<Line> {

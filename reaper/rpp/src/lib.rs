@@ -30,7 +30,7 @@ pub use block::{Block, BlockId, Field, Node};
 pub use document::Document;
 pub use identity::{GuidRenewal, new_guid};
 pub use line::Line;
-pub use media_path::{media_files, relative_media_path, resolve_media_path, rewrite_media_paths};
+pub use media_path::{relative_media_path, resolve_media_path};
 pub use parse::{MAX_BYTES, MAX_DEPTH, MAX_LINES, ParseError, parse_fragment};
 pub use size::{NoRoom, Room, Size};
 pub use token::Token;

@@ -26,6 +26,11 @@ const KEYS: [(&str, &str); 18] = [
     ("<FXCHAIN", "<MASTERFXLIST"),
 ];
 
+/// What a project file calls the master's line or block that a track has under `key`.
+pub fn key_in_file(key: &str) -> Option<&'static str> {
+    KEYS.iter().find(|(in_chunk, _)| *in_chunk == key).map(|(_, in_file)| *in_file)
+}
+
 /// The master of the project `root`, as a track: its fader, envelopes and FX.
 pub fn as_track(root: &Block) -> Block {
     let mut track = Block::new(Line::new("<TRACK"));

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use reaper_api::reascript::Session;
 use reaper_api::{FLOAT_WAV, ReaProject, Returns, Value, Wire};
-use reaper_audio::mix::{Mix, Project, Span, Subject};
+use reaper_audio::mix::{Plan, Project, Span, Subject};
 use reaper_audio::{Depth, UNWATCHED, write_wav};
 use reaper_engine::Engine;
+use reaper_model::HeardItem;
 use reaper_rpp::track;
 use saaga_core::{Result, ToolError};
 
@@ -73,18 +74,20 @@ impl Renderer {
         let project = Project::new(snapshot.root(), &locate);
         let tracks = snapshot.root().members().enumerate().filter(|(_, block)| block.get(track::SELECTED) != 0.0);
         let (tracks, items): (Vec<_>, Vec<_>) =
-            (tracks.collect(), project.items().filter(|item| item.is_selected()).collect());
+            (tracks.collect(), project.model.items().filter(|(_, item)| item.is_selected()).collect());
         let (subject, (start, end)) = match (self.numbers["RENDER_SETTINGS"] as i64, bounds, &tracks[..], &items[..]) {
             (0, 0, ..) => (Subject::Master, custom),
             (3, 0, [(index, _)], _) => (Subject::Track(*index), custom),
-            (32, 4, _, [item]) => (Subject::Items(vec![*item]), (item.position(), item.end())),
-            (64, 4, _, [item]) => (Subject::ItemViaMaster(*item), (item.position(), item.end())),
+            (32, 4, _, [(_, item)]) => (Subject::Items(vec![HeardItem::alone(*item)]), (item.position(), item.end())),
+            (64, 4, _, [(track, item)]) => {
+                (Subject::ItemViaMaster(*track, HeardItem::alone(*item)), (item.position(), item.end()))
+            }
             _ => return Err(ToolError::invalid("These render settings and this selection do not give one file")),
         };
         let has_tail = self.numbers["RENDER_TAILFLAG"] as i64 >> bounds & 1 == 1;
         let end = end + if has_tail { self.numbers["RENDER_TAILMS"] / 1000.0 } else { 0.0 };
         let (sample_rate, channels) = (self.numbers["RENDER_SRATE"] as u32, self.numbers["RENDER_CHANNELS"] as usize);
-        let mut mix = Mix::new(&project, &subject, Span { start, end, sample_rate, channels })?;
+        let mut mix = Plan::new(&project, &subject, Span { start, end, sample_rate, channels })?.start();
         Ok(write_wav(&mut mix, &path, Depth::Float, UNWATCHED)?)
     }
 }

@@ -21,6 +21,7 @@ mod keeping;
 mod limits;
 mod live;
 mod logs;
+mod model;
 mod ordering;
 mod predecessors;
 mod protocol;

@@ -14,7 +14,9 @@ use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 use super::Tags;
 use crate::signal::frames_in;
 use crate::wav::Quantizer;
-use crate::{AudioError, AudioInfo, Depth, Progress, Result, Signal, for_each_block, write_wav};
+use crate::{
+    AudioError, AudioInfo, Decoder, Depth, Measurement, Progress, Result, Signal, for_each_block, measure, write_wav,
+};
 
 const MP3_RATES: [u32; 9] = [8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000];
 /// About 190 kbit/s in stereo.
@@ -53,7 +55,18 @@ impl Format {
         }
     }
 
-    pub(super) fn write(&self, signal: &mut dyn Signal, path: &Path, progress: Progress) -> Result<()> {
+    /// Writes `signal` to `path`, and measures what that holds.
+    pub(super) fn write_and_measure(
+        &self,
+        signal: &mut dyn Signal,
+        path: &Path,
+        progress: Progress,
+    ) -> Result<Measurement> {
+        self.write(signal, path, &|done| progress(0.8 * done))?;
+        measure(&mut Decoder::open(path)?, &|done| progress(0.8 + 0.2 * done))
+    }
+
+    fn write(&self, signal: &mut dyn Signal, path: &Path, progress: Progress) -> Result<()> {
         self.check(signal.info())?;
         match self {
             Self::Wav(depth) => write_wav(signal, path, *depth, progress),

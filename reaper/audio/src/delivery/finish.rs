@@ -1,31 +1,13 @@
-//! Takes a mix to its file: levelled, encoded, and measured from what was written.
+//! Takes mixes to their files: ended, levelled, encoded, and measured from what was written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Format;
-use super::limiter::Limited;
-use super::spool::Spool;
-use crate::{AudioError, Decoder, Measurement, Progress, Result, SILENCE_DB, Signal, loudness, measure};
-
-/// Meters differ a little on true peaks, so we stay this far under the ceiling by ours.
-const CEILING_MARGIN_DB: f64 = 0.1;
-/// The search for a gain stops this near the target.
-const CLOSE_LU: f64 = 0.05;
-/// A file further than this from the target is an error.
-const TOLERANCE_LU: f64 = 0.2;
-/// Limiting by more than this would only flatten the mix further.
-const MOST_EXTRA_GAIN_DB: f64 = 30.0;
-const MOST_TRIALS: usize = 10;
-const MOST_ENCODINGS: usize = 8;
-
-/// The level that a file is to have.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Level {
-    /// Integrated loudness. Without it, only peaks are limited.
-    pub target_lufs: Option<f64>,
-    /// The ceiling for true peaks, in dBTP.
-    pub true_peak_db: f64,
-}
+use super::level::Leveller;
+use super::ring::{Ending, Overrun, Ring};
+use super::spool::{Spool, Spooled};
+use super::{Format, Level};
+use crate::{AudioError, AudioInfo, Measurement, Progress, Result, Signal};
 
 /// A finished file.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,106 +18,90 @@ pub struct Delivered {
     pub gain_db: f64,
     /// How far the limiter turned the highest peak down, in dB.
     pub limited_db: f64,
+    /// Frames past the range, for the sound to ring out.
+    pub tail_frames: u64,
+    /// Whether the sound still rings where the file ends.
+    pub is_cut: bool,
 }
 
-/// Writes `signal` to `path`, at `level` if one is given. On an error the file at `path` is not to be kept.
-pub fn deliver(
-    signal: &mut dyn Signal,
-    path: &Path,
-    format: &Format,
-    level: Option<Level>,
-    progress: Progress,
-) -> Result<Delivered> {
-    format.check(signal.info())?;
-    let Some(level) = level else {
-        let measurement = write_and_measure(signal, path, format, progress)?;
-        return Ok(Delivered { measurement, gain_db: 0.0, limited_db: 0.0 });
-    };
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let (spool, mix) = Spool::record(signal, folder, &|done| progress(0.5 * done))?;
-    if level.target_lufs.is_some() && mix.lufs <= SILENCE_DB {
-        return Err(AudioError::Invalid(
-            "The audio is silent (under -70 LUFS), so no gain brings it to target_lufs. Check the bounds, mutes and \
-             instruments, or leave target_lufs out"
-                .into(),
-        ));
-    }
-    let mut leveller = Leveller { spool, mix, gain_db: 0.0, ceiling_db: level.true_peak_db - 1.5 * CEILING_MARGIN_DB };
-    // A lossy encoder moves both loudness and peaks, so each file's error corrects the aim of the next.
-    let mut aim = level.target_lufs;
-    let mut done = 0.5;
-    let mut last = mix;
-    for _ in 0..MOST_ENCODINGS {
-        if let Some(aim) = aim {
-            leveller.find_gain(aim, &|_| progress(done))?;
-        }
-        let share = 0.7 * (1.0 - done);
-        last = write_and_measure(&mut leveller.output()?, path, format, &|part| progress(done + share * part))?;
-        done += share;
-        let too_loud = level.target_lufs.map_or(0.0, |target| last.lufs - target);
-        let too_high = last.true_peak_db - (level.true_peak_db - CEILING_MARGIN_DB);
-        if too_loud.abs() <= TOLERANCE_LU && too_high <= 0.0 {
-            return Ok(Delivered { measurement: last, gain_db: leveller.gain_db, limited_db: leveller.limited_db() });
-        }
-        if leveller.gain_db >= leveller.most_gain_db(aim) {
-            break;
-        }
-        aim = aim.map(|aim| aim - too_loud);
-        if too_high > 0.0 {
-            let peak_db = leveller.ceiling_db.min(mix.true_peak_db + leveller.gain_db);
-            leveller.ceiling_db = peak_db - too_high - CEILING_MARGIN_DB;
-        }
-    }
-    Err(AudioError::Invalid(format!(
-        "The level can't be met under {} dBTP: the limiter got to {:.1} LUFS at {:.1} dBTP. Lower target_lufs or raise \
-         true_peak_db",
-        level.true_peak_db, last.lufs, last.true_peak_db
-    )))
+/// What a file, or a set of stems, is to be.
+#[derive(Debug, Clone)]
+pub struct Specification {
+    /// The audio of the range.
+    pub range: AudioInfo,
+    /// Where the files end. Stems all end together.
+    pub ending: Ending,
+    /// How they are stored.
+    pub format: Format,
+    /// The level of their sum. Stems get the same gain and the same limiting, and so keep their balance.
+    pub level: Option<Level>,
 }
 
-fn write_and_measure(signal: &mut dyn Signal, path: &Path, format: &Format, progress: Progress) -> Result<Measurement> {
-    format.write(signal, path, &|done| progress(0.8 * done))?;
-    measure(&mut Decoder::open(path)?, &|done| progress(0.8 + 0.2 * done))
+/// One file or a set of stems, on the way. On an error none of the files is to be kept.
+pub struct Delivery {
+    specification: Specification,
+    paths: Vec<PathBuf>,
+    /// For each signal that was added.
+    rings: Vec<Ring>,
+    /// Those that could be written at once.
+    written: Vec<Measurement>,
+    spool: Option<Arc<Spool>>,
+    spooled: Vec<Spooled>,
 }
 
-struct Leveller {
-    spool: Spool,
-    mix: Measurement,
-    gain_db: f64,
-    ceiling_db: f64,
-}
-
-impl Leveller {
-    fn output(&mut self) -> Result<Limited<'_>> {
-        let amplitude = |decibels: f64| 10_f64.powf(decibels / 20.0);
-        Ok(Limited::new(self.spool.rewound()?, amplitude(self.gain_db), amplitude(self.ceiling_db)))
+impl Delivery {
+    /// Each of `paths` is to get one signal.
+    pub fn new(specification: Specification, paths: Vec<PathBuf>) -> Self {
+        Self { specification, paths, rings: Vec::new(), written: Vec::new(), spool: None, spooled: Vec::new() }
     }
 
-    fn limited_db(&self) -> f64 {
-        (self.mix.true_peak_db + self.gain_db - self.ceiling_db).max(0.0)
-    }
-
-    fn most_gain_db(&self, aim: Option<f64>) -> f64 {
-        aim.map_or(f64::INFINITY, |aim| aim - self.mix.lufs + MOST_EXTRA_GAIN_DB)
-    }
-
-    /// Limiting takes back some of the loudness that gain adds, so the gain is found by the secant method.
-    fn find_gain(&mut self, aim: f64, progress: Progress) -> Result<()> {
-        self.gain_db = aim - self.mix.lufs;
-        if self.limited_db() == 0.0 {
-            return Ok(());
+    /// Takes the next file's signal, which may go on past the range. There it is over after a silence of `longest_gap`
+    /// seconds. `progress` hears of the whole delivery.
+    pub fn add(&mut self, signal: &mut dyn Signal, longest_gap: f64, progress: Progress) -> Result<()> {
+        let Specification { range, ending, format, level } = &self.specification;
+        let number = self.rings.len();
+        let path = self.paths.get(number).ok_or_else(|| AudioError::Invalid("A signal has no file".into()))?;
+        let share = |done: f64| (number as f64 + done) / self.paths.len() as f64;
+        let mut overrun = Overrun::new(signal, range.frames, *ending, longest_gap);
+        if level.is_none() && *ending == Ending::Exact {
+            self.written.push(format.write_and_measure(&mut overrun, path, &|done| progress(share(done)))?);
+        } else {
+            let spool = self.spool.take().map_or_else(|| Spool::new(folder_of(&self.paths)), Ok)?;
+            self.spooled.push(self.spool.insert(spool).record(&mut overrun, &|done| progress(0.5 * share(done)))?);
         }
-        let most = self.most_gain_db(Some(aim));
-        let mut previous: Option<(f64, f64)> = None;
-        for _ in 0..MOST_TRIALS {
-            let lufs = loudness(&mut self.output()?, progress)?;
-            if (aim - lufs).abs() <= CLOSE_LU || (self.gain_db >= most && lufs < aim) {
-                break;
-            }
-            let slope = previous.map_or(1.0, |(gain_db, earlier)| (lufs - earlier) / (self.gain_db - gain_db));
-            previous = Some((self.gain_db, lufs));
-            self.gain_db = most.min(self.gain_db + (aim - lufs) / slope.clamp(0.02, 1.0));
-        }
+        self.rings.push(overrun.into_ring()?);
         Ok(())
     }
+
+    /// Writes what had to wait for the other signals.
+    pub fn finish(mut self, progress: Progress) -> Result<Vec<Delivered>> {
+        let Specification { range, ending, format, level } = &self.specification;
+        let tail_frames = self.rings.iter().map(|ring| ring.frames_to_keep(*ending)).max().unwrap_or(0);
+        let info = AudioInfo { frames: range.frames + tail_frames, ..*range };
+        let progress = |done: f64| progress(0.5 + 0.5 * done);
+        let (mut gain_db, mut limited_db) = (0.0, 0.0);
+        if let Some(level) = level {
+            let mut leveller = Leveller::new(&self.spooled, &self.paths, info, &|_| progress(0.0))?;
+            self.written = leveller.write(*level, format, &progress)?;
+            (gain_db, limited_db) = (leveller.gain_db, leveller.limited_db());
+        } else {
+            for (number, (spooled, path)) in self.spooled.iter().zip(&self.paths).enumerate() {
+                let progress = |done: f64| progress((number as f64 + done) / self.paths.len() as f64);
+                self.written.push(format.write_and_measure(&mut spooled.reader(info), path, &progress)?);
+            }
+        }
+        let delivered = |(measurement, ring): (Measurement, &Ring)| Delivered {
+            measurement,
+            gain_db,
+            limited_db,
+            tail_frames,
+            is_cut: ring.outlasts(tail_frames),
+        };
+        Ok(self.written.into_iter().zip(&self.rings).map(delivered).collect())
+    }
+}
+
+/// Where the spools for these files go.
+pub(super) fn folder_of(paths: &[PathBuf]) -> &Path {
+    paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."))
 }

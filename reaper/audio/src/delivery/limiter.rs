@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::f64::consts::PI;
 
+use super::spool::SpoolReader;
 use crate::signal::{frames_in, peak_of, silence};
 use crate::{AudioInfo, Result, Signal};
 
@@ -18,9 +19,12 @@ const RUN: usize = 64;
 const ATTACK_SECONDS: f64 = 0.005;
 const RELEASE_SECONDS: f64 = 0.08;
 
-/// `input` times a gain, turned down wherever it would pass a ceiling. It is as long as its input, and not delayed.
-pub(super) struct Limited<'a> {
-    input: &'a mut dyn Signal,
+/// `input` times a gain, turned down wherever `key` times that gain would pass a ceiling. It is as long as its input,
+/// and not delayed.
+pub(super) struct Limited {
+    input: SpoolReader,
+    key: SpoolReader,
+    key_block: Vec<Vec<f32>>,
     gain: f32,
     detector: Detector,
     smoother: Smoother,
@@ -32,15 +36,17 @@ pub(super) struct Limited<'a> {
     block: Vec<Vec<f32>>,
 }
 
-impl<'a> Limited<'a> {
-    /// `gain` and `ceiling` are amplitudes.
-    pub(super) fn new(input: &'a mut dyn Signal, gain: f64, ceiling: f64) -> Self {
+impl Limited {
+    /// `gain` and `ceiling` are amplitudes. `input` and `key` are of one length.
+    pub(super) fn new(input: SpoolReader, key: SpoolReader, gain: f64, ceiling: f64) -> Self {
         let AudioInfo { sample_rate, channels, .. } = input.info();
         let smoother = Smoother::new(sample_rate);
         Self {
             input,
             gain: gain as f32,
-            detector: Detector::new(channels, ceiling as f32),
+            detector: Detector::new(key.info().channels, ceiling as f32),
+            key_block: vec![Vec::new(); key.info().channels],
+            key,
             lead_in: REACH + smoother.latency(),
             smoother,
             waiting: vec![Vec::new(); channels],
@@ -50,7 +56,7 @@ impl<'a> Limited<'a> {
     }
 }
 
-impl Signal for Limited<'_> {
+impl Signal for Limited {
     fn info(&self) -> AudioInfo {
         self.input.info()
     }
@@ -59,17 +65,16 @@ impl Signal for Limited<'_> {
         if self.has_ended {
             return Ok(None);
         }
-        if let Some(input) = self.input.next_block()? {
-            for ((plane, waiting), input) in self.block.iter_mut().zip(&mut self.waiting).zip(input) {
-                plane.clear();
-                plane.extend(input.iter().map(|sample| sample * self.gain));
-                waiting.extend_from_slice(plane);
+        if let Some((input, key)) = self.input.next_block()?.zip(self.key.next_block()?) {
+            self.key_block.iter_mut().for_each(Vec::clear);
+            for (plane, more) in self.waiting.iter_mut().zip(input).chain(self.key_block.iter_mut().zip(key)) {
+                plane.extend(more.iter().map(|sample| sample * self.gain));
             }
         } else {
             self.has_ended = true;
-            silence(&mut self.block, REACH + self.smoother.latency());
+            silence(&mut self.key_block, REACH + self.smoother.latency());
         }
-        let mut gains = self.detector.allowed_gains(&self.block);
+        let mut gains = self.detector.allowed_gains(&self.key_block);
         gains.iter_mut().for_each(|gain| *gain = self.smoother.next(*gain));
         let early = self.lead_in.min(gains.len());
         self.lead_in -= early;

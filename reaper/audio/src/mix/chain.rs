@@ -2,120 +2,130 @@
 
 use std::sync::Arc;
 
+use reaper_model::Plugin;
 use reaper_plugins::{Audio, Kind, MidiEvent, Processor, Sample, Stock};
-use reaper_rpp::Block;
 use reaper_rpp::envelope::Envelope;
 use reaper_rpp::fx_chain::{self, Automated, Slot};
 use reaper_rpp::tempo::TempoMap;
 
 use super::delay::Delay;
 use super::notes::Message;
-use super::planner::Planner;
+use super::planner::Reader;
+use super::sample::SampleFile;
 use super::strip::Clock;
+use crate::Result;
 use crate::signal::frames_in;
 
 /// REAPER reads parameter envelopes once in this many frames.
-const CONTROL_FRAMES: usize = 512;
+pub(super) const CONTROL_FRAMES: usize = 512;
 /// The order in which REAPER counts its own parameters after a plug-in's.
 const HOST_PARAMETERS: [Automated; 3] = [Automated::Bypass, Automated::Wet, Automated::Delta];
 
-/// One plug-in as it is to be played.
+/// What every chain of a mix plays in.
 #[derive(Clone)]
-struct Effect {
-    stock: Stock,
-    sample: Option<Arc<Sample>>,
-    envelopes: Vec<(Automated, Envelope)>,
+pub(super) struct Setting {
+    pub(super) sample_rate: u32,
+    pub(super) tempo: Arc<TempoMap>,
+    /// Project time at the mix's frames.
+    pub(super) clock: Clock,
+}
+
+/// What REAPER adds around a plug-in.
+#[derive(Clone, Copy)]
+struct Blend {
     is_bypassed: bool,
     wet: f64,
     is_delta: bool,
 }
 
+/// One plug-in as it is to be played.
+struct Effect {
+    stock: Stock,
+    sample: Option<Arc<SampleFile>>,
+    envelopes: Vec<(Automated, Arc<Envelope>)>,
+    blend: Blend,
+}
+
 impl Effect {
-    /// `None` for one that does not run, or that is reported as missing.
-    fn read(slot: &Slot<'_>, place: &str, planner: &mut Planner) -> Option<Self> {
-        let is_switched =
-            slot.envelopes().any(|(target, block)| target == Automated::Bypass && Envelope::read(block).active);
-        let is_bypassed = slot.get(fx_chain::BYPASSED) != 0.0;
-        if slot.get(fx_chain::OFFLINE) != 0.0 || (is_bypassed && !is_switched) {
-            return None;
-        }
+    /// `None` for one that is reported as missing.
+    fn read(slot: &Slot<'_>, reader: &mut Reader<'_, '_>) -> Option<Self> {
         let name = slot.name();
         let known = Stock::read(slot.plugin).map_err(|error| format!("The saved state of {name} {error}"));
         let known = known.and_then(|stock| stock.ok_or_else(|| format!("The plug-in {name} runs only in REAPER")));
-        let stock = known.map_err(|cause| planner.report(place, cause)).ok()?;
+        let stock = known.map_err(|cause| reader.report(cause)).ok()?;
         let mut lacking = stock.unmodelled();
         lacking.extend(slot.is_modulated().then(|| "parameter modulation".into()));
         lacking.extend((slot.get(fx_chain::PARALLEL) != 0.0).then(|| "running in parallel".into()));
         if !lacking.is_empty() {
-            planner.report(place, format!("{name} is played without {}", lacking.join(", ")));
+            reader.report(format!("{name} is played without {}", lacking.join(", ")));
         }
-        let sample = stock.sample_path().filter(|path| !path.is_empty()).map(|path| planner.project.sample(&path));
-        let sample = sample.and_then(|found| found.map_err(|cause| planner.report(place, cause)).ok());
+        let sample = stock.sample_path().filter(|path| !path.is_empty()).map(|path| reader.project.sample(&path));
+        let sample = sample.and_then(|found| found.map_err(|cause| reader.report(cause)).ok()?);
         let envelopes = slot.envelopes().filter_map(|(target, block)| {
             let target = match target {
                 Automated::Parameter(index) if index >= stock.parameters().len() => {
                     *HOST_PARAMETERS.get(index - stock.parameters().len())?
                 }
-                own => own,
+                named => named,
             };
-            Some((target, planner.envelope(Some(block), place)?))
+            Some((target, reader.envelope(Some(block))?))
         });
-        let (wet, is_delta) = (slot.get(fx_chain::WET), slot.get(fx_chain::DELTA) != 0.0);
-        Some(Self { envelopes: envelopes.collect(), stock, sample, is_bypassed, wet, is_delta })
+        let blend = Blend {
+            is_bypassed: slot.get(fx_chain::BYPASSED) != 0.0,
+            wet: slot.get(fx_chain::WET),
+            is_delta: slot.get(fx_chain::DELTA) != 0.0,
+        };
+        Some(Self { envelopes: envelopes.collect(), stock, sample, blend })
     }
 }
 
 /// A chain as it is to be played.
+#[derive(Default)]
 pub(super) struct ChainPlan {
-    effects: Vec<Effect>,
-    sample_rate: u32,
-    tempo: Arc<TempoMap>,
-    project_clock: Clock,
+    effects: Vec<Arc<Effect>>,
 }
 
 impl ChainPlan {
-    /// Reads `chain`, and reports what can't be played.
-    pub(super) fn read(chain: Option<&Block>, place: &str, planner: &mut Planner) -> Self {
-        let slots = chain.map(fx_chain::slots).unwrap_or_default();
-        let effects = slots.iter().filter_map(|slot| Effect::read(slot, place, planner)).collect();
-        let tempo = planner.project.tempo.clone();
-        Self { effects, sample_rate: planner.sample_rate, tempo, project_clock: planner.clock }
+    /// Reads those of `plugins` that run, and reports what can't be played.
+    pub(super) fn read(plugins: &[Plugin<'_>], reader: &mut Reader<'_, '_>) -> Self {
+        let running = plugins.iter().filter(|plugin| plugin.runs);
+        Self { effects: running.filter_map(|plugin| Effect::read(&plugin.slot, reader)).map(Arc::new).collect() }
     }
 
     pub(super) fn has_instrument(&self) -> bool {
         self.effects.iter().any(|effect| effect.stock.kind().is_instrument())
     }
 
-    pub(super) fn start(&self) -> Chain {
-        let start = |effect: &Effect| {
-            let processor = Processor::new(&effect.stock, self.sample_rate, effect.sample.clone());
-            Running {
-                effect: effect.clone(),
-                dry_delay: Delay::new(processor.latency()),
-                processor,
-                dry: Default::default(),
-            }
-        };
-        Chain {
-            running: self.effects.iter().map(start).collect(),
-            tempo: self.tempo.clone(),
-            project_clock: self.project_clock,
-        }
+    pub(super) fn has_delay(&self) -> bool {
+        self.effects.iter().any(|effect| effect.stock.kind() == Kind::Delay)
+    }
+
+    pub(super) fn start(&self, setting: &Setting) -> Chain {
+        let running = self.effects.iter().map(|effect| Running::start(effect, setting.sample_rate)).collect();
+        Chain { running, setting: setting.clone() }
     }
 }
 
 struct Running {
-    effect: Effect,
+    effect: Arc<Effect>,
+    blend: Blend,
     processor: Processor,
     dry: [Vec<f32>; 2],
     dry_delay: Delay,
 }
 
 impl Running {
+    fn start(effect: &Arc<Effect>, sample_rate: u32) -> Self {
+        let sample = effect.sample.clone().map(|file| file as Arc<dyn Sample>);
+        let processor = Processor::new(&effect.stock, sample_rate, sample);
+        let dry_delay = Delay::new(processor.latency());
+        Self { effect: effect.clone(), blend: effect.blend, processor, dry: Default::default(), dry_delay }
+    }
+
     fn follow_envelopes(&mut self, time: f64) {
-        let Effect { envelopes, is_bypassed, wet, is_delta, .. } = &mut self.effect;
+        let Blend { is_bypassed, wet, is_delta } = &mut self.blend;
         for (target, value) in
-            envelopes.iter().filter_map(|(target, envelope)| Some((target, envelope.value_at(time)?)))
+            self.effect.envelopes.iter().filter_map(|(target, envelope)| Some((target, envelope.value_at(time)?)))
         {
             match target {
                 Automated::Parameter(index) => self.processor.set_parameter(*index, value),
@@ -127,8 +137,8 @@ impl Running {
     }
 
     fn process(&mut self, audio: Audio<'_>) {
-        let Effect { is_bypassed, wet, is_delta, ref envelopes, .. } = self.effect;
-        if !is_bypassed && wet == 1.0 && !is_delta && envelopes.is_empty() {
+        let Blend { is_bypassed, wet, is_delta } = self.blend;
+        if !is_bypassed && wet == 1.0 && !is_delta && self.effect.envelopes.is_empty() {
             return self.processor.process(audio);
         }
         let Audio { left, right, side_chain, midi, bpm } = audio;
@@ -146,8 +156,7 @@ impl Running {
 /// A chain that is playing.
 pub(super) struct Chain {
     running: Vec<Running>,
-    tempo: Arc<TempoMap>,
-    project_clock: Clock,
+    setting: Setting,
 }
 
 impl Chain {
@@ -156,9 +165,15 @@ impl Chain {
     }
 
     /// Processes `planes`, which start at frame `first` of the mix. `clock` is that of the envelopes.
-    pub(super) fn process(&mut self, planes: &mut [Vec<f32>], mut first: i64, clock: Clock, notes: &[Message]) {
+    pub(super) fn process(
+        &mut self,
+        planes: &mut [Vec<f32>],
+        mut first: i64,
+        clock: Clock,
+        notes: &[Message],
+    ) -> Result<()> {
         let frames = frames_in(planes);
-        let [left, right, others @ ..] = planes else { return };
+        let [left, right, others @ ..] = planes else { return Ok(()) };
         for running in &mut self.running {
             let kind = running.effect.stock.kind();
             let is_steady = running.effect.envelopes.is_empty() && kind != Kind::Delay;
@@ -174,11 +189,13 @@ impl Chain {
                     right: &mut right[run.clone()],
                     side_chain: [0, 1].map(|side| others.get(side).map_or(&[][..], |plane| &plane[run.clone()])),
                     midi: &due.take_while(|event| event.frame < run.len()).collect::<Vec<_>>(),
-                    bpm: self.tempo.bpm_at(self.project_clock.time(at)),
+                    bpm: self.setting.tempo.bpm_at(self.setting.clock.time(at)),
                 });
             }
             // What reaches the next plug-in is late by this one's latency.
             first -= running.processor.latency() as i64;
+            running.effect.sample.as_deref().map_or(Ok(()), SampleFile::check)?;
         }
+        Ok(())
     }
 }

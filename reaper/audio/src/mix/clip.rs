@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use reaper_rpp::item::{FADE_IN, FADE_OUT, Fade, Item, Source, Take, TakeValue};
+use reaper_model::{Content, Cover, HeardItem, Level, Plugin, plugins};
+use reaper_rpp::item::{FADE_IN, FADE_OUT, Fade, Source, Take, TakeValue};
 
-use super::chain::{Chain, ChainPlan};
+use super::chain::{Chain, ChainPlan, Setting};
 use super::notes::{self, Notes};
 use super::pan::Law;
-use super::planner::Planner;
+use super::planner::{Planner, Reader, Reading};
 use super::resample::{Resampled, Stretched};
 use super::source::{Cut, CutFrames, FileFrames, Frames, SpareDecoder};
 use super::strip::{Clock, Strip};
@@ -18,8 +20,6 @@ use crate::{AudioInfo, Result};
 
 /// The source kinds that name a file which we may be able to decode.
 const FILE_KINDS: [&str; 5] = ["WAVE", "MP3", "FLAC", "VORBIS", "VIDEO"];
-/// The keys of an item that change its media's level or sound.
-const DRESSING: [&str; 8] = ["FADEIN", "FADEOUT", "VOLPAN", "TAKEVOLPAN", "<TAKEFX", "<VOLENV", "<PANENV", "<MUTEENV"];
 /// Source frames a frame of the mix, and the speed of a stretch: far beyond what REAPER's own controls reach.
 const SPEEDS: std::ops::RangeInclusive<f64> = 1.0 / 256.0..=256.0;
 /// A speed this near to 1 drifts by less than a frame in hours. REAPER leaves such rates after a drag.
@@ -49,125 +49,169 @@ struct Media {
     step: f64,
 }
 
+/// What a take does to its source's sound.
+#[derive(Default)]
+pub(super) struct Dressing {
+    effects: ChainPlan,
+    /// Whether its FX sound with no source.
+    generates: bool,
+    strip: Strip,
+    fades: Option<[Fade; 2]>,
+}
+
+impl Dressing {
+    pub(super) fn read(take: Take<'_>, reader: &mut Reader<'_, '_>) -> Self {
+        let is_midi = Content::of(take) == Content::Midi;
+        report_bending(take, reader);
+        let level = Level {
+            // On a MIDI take the gain goes into the velocities.
+            gain: if is_midi { 1.0 } else { take.item.gain() * take.get(TakeValue::Gain) },
+            volumes: reader.envelope(take.block("VOLENV")).into_iter().collect(),
+            mute: reader.envelope(take.block("MUTEENV")),
+        };
+        let strip = Strip {
+            level,
+            pan: take.get(TakeValue::Pan),
+            pan_envelope: reader.envelope(take.block("PANENV")),
+            law: Law::UNITY.overridden(take.get(TakeValue::PanLaw)),
+            ..Strip::default()
+        };
+        let plugins = plugins(take.block("TAKEFX"), reader.project.model.automation);
+        Self {
+            effects: ChainPlan::read(&plugins, reader),
+            generates: plugins.iter().any(Plugin::generates),
+            strip,
+            fades: Some([take.item.fade(FADE_IN), take.item.fade(FADE_OUT)]),
+        }
+    }
+}
+
+fn report_bending(take: Take<'_>, reader: &mut Reader<'_, '_>) {
+    if take.is_stretched() && Content::of(take) == Content::Audio {
+        reader.report("Stretch markers are not played");
+    }
+    if reader.envelope(take.block("PITCHENV")).is_some_and(|pitch| pitch.points.iter().any(|point| point.value != 0.0))
+    {
+        reader.report("A pitch envelope is not played");
+    }
+}
+
 /// A take as it is to be played. It holds no open file.
 pub(super) struct Clip {
     /// On the mix's own count of frames, where it may start before 0.
     pub(super) frames: Range<i64>,
     media: Option<Media>,
     pub(super) notes: Notes,
-    effects: ChainPlan,
-    strip: Strip,
-    /// Seconds since the item's start, at frame 0 of the mix.
-    item_clock: Clock,
+    dressing: Arc<Dressing>,
+    /// The item's start and end, in seconds.
+    span: Range<f64>,
+    covers: Arc<[Cover]>,
+    /// Project time at the mix's frames.
+    clock: Clock,
     rate: f64,
-    length: f64,
-    fades: [Fade; 2],
 }
 
 impl Clip {
-    /// The clip for `take`, if it plays within the planner's range. What it can't play is reported.
-    pub(super) fn plan(take: Take<'_>, track_name: &str, planner: &mut Planner) -> Result<Option<Self>> {
-        let item = take.item;
-        let frames = planner.frame_at(item.position())..planner.frame_at(item.end());
-        let gain = item.gain() * take.get(TakeValue::Gain);
-        let is_heard = !frames.is_empty() && frames.end > 0 && frames.start < planner.frames && gain != 0.0;
-        let Some(source) = take.source().filter(|_| is_heard) else { return Ok(None) };
-        let place = format!("{track_name}, item \"{}\" at {:.3} s", take.name(), item.position());
-        let item_clock = Clock { start: planner.clock.start - item.position(), ..planner.clock };
-        let (media, notes) = if source.is_midi() {
-            (None, notes::of_take(take, &place, planner)?)
-        } else {
-            let seconds_in = item_clock.time(frames.start) * take.rate() + take.get(TakeValue::StartOffset);
-            match Media::plan(take, source, seconds_in, planner) {
-                Ok(Some(media)) => (Some(media), Notes::default()),
-                Ok(None) => return Ok(None),
-                Err(cause) => {
-                    planner.report(&place, cause);
-                    return Ok(None);
-                }
-            }
+    /// The clip for `take` of an item, if it plays within the planner's range. What it can't play is reported.
+    pub(super) fn plan(
+        heard: &HeardItem<'_>,
+        take: Take<'_>,
+        track_name: &str,
+        planner: &mut Planner<'_, '_>,
+    ) -> Result<Option<Self>> {
+        let place = place_of(take, track_name);
+        let is_silent = take.item.gain() * take.get(TakeValue::Gain) == 0.0 || heard.is_replaced(&planner.span());
+        let bare = if is_silent { None } else { Self::bare(heard, take, &place, planner)? };
+        let has_generator =
+            || plugins(take.block("TAKEFX"), planner.project.model.automation).iter().any(Plugin::generates);
+        let Some(bare) = bare.filter(|clip| clip.media.is_some() || heard.has_midi || has_generator()) else {
+            return Ok(None);
         };
-        if media.is_some() && take.is_stretched() {
-            planner.report(&place, "Stretch markers are not played");
-        }
-        if planner
-            .envelope(take.block("PITCHENV"), &place)
-            .is_some_and(|pitch| pitch.points.iter().any(|p| p.value != 0.0))
-        {
-            planner.report(&place, "A pitch envelope is not played");
-        }
-        let strip = Strip {
-            // On a MIDI take the gain went into the velocities.
-            gain: if media.is_some() { gain } else { 1.0 },
-            volumes: planner.envelope(take.block("VOLENV"), &place).into_iter().collect(),
-            mutes: planner.envelope(take.block("MUTEENV"), &place).into_iter().collect(),
-            pan: take.get(TakeValue::Pan),
-            pan_envelope: planner.envelope(take.block("PANENV"), &place),
-            law: Law::UNITY.overridden(take.get(TakeValue::PanLaw)),
-            ..Strip::default()
-        };
-        let effects = ChainPlan::read(take.block("TAKEFX"), &place, planner);
-        let fades = [item.fade(FADE_IN), item.fade(FADE_OUT)];
-        Ok(Some(Self {
-            frames,
-            media,
-            notes,
-            effects,
-            strip,
-            item_clock,
-            rate: take.rate(),
-            length: item.length(),
-            fades,
-        }))
+        Ok(Some(Self { dressing: planner.adopt(&place, &planner.project.dressing(take)), ..bare }))
     }
 
     /// The clip for the media of `take` alone, without gain, pan, fades or FX.
-    pub(super) fn plan_dry(take: Take<'_>, planner: &mut Planner) -> Result<Option<Self>> {
-        let mut item = take.item.0.copy();
-        let is_dressing = |key: &[u8]| DRESSING.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(key));
-        item.children_mut().retain(|child| !is_dressing(child.head().key()));
-        let index = Item(take.item.0).takes().position(|other| other.range() == take.range()).unwrap_or_default();
-        Item(&item).take(index).map_or(Ok(None), |take| Self::plan(take, "The project", planner))
+    pub(super) fn plan_dry(take: Take<'_>, planner: &mut Planner<'_, '_>) -> Result<Option<Self>> {
+        let place = place_of(take, "The project");
+        planner.adopt(&place, &Reading::of(planner.project, |reader| report_bending(take, reader)));
+        Self::bare(&HeardItem::alone(take.item), take, &place, planner)
+    }
+
+    fn bare(heard: &HeardItem<'_>, take: Take<'_>, place: &str, planner: &mut Planner<'_, '_>) -> Result<Option<Self>> {
+        let frames = planner.frame_at(heard.span.start)..planner.frame_at(heard.span.end);
+        if frames.is_empty() || frames.end <= 0 || frames.start >= planner.frames {
+            return Ok(None);
+        }
+        let mut clip = Self {
+            frames,
+            media: None,
+            notes: Notes::new(),
+            dressing: Arc::default(),
+            span: heard.span.clone(),
+            covers: heard.covers.clone(),
+            clock: planner.clock,
+            rate: take.rate(),
+        };
+        match (Content::of(take), take.source()) {
+            (Content::Midi, Some(source)) if source.is_midi() => {
+                clip.notes = notes::of_take(heard, take, place, planner)?
+            }
+            (Content::Silence, _) | (_, None) => {}
+            (_, Some(source)) => {
+                let seconds_in = clip.take_clock().time(clip.frames.start) + take.get(TakeValue::StartOffset);
+                match Media::plan(take, source, seconds_in, planner) {
+                    Ok(media) => clip.media = media,
+                    Err(cause) => {
+                        planner.report(place, cause);
+                        return Ok(None);
+                    }
+                }
+            }
+        }
+        Ok(Some(clip))
     }
 
     /// Whether it makes sound itself, as a MIDI take does only through an instrument among its own FX.
     pub(super) fn has_audio(&self) -> bool {
-        self.media.is_some() || self.effects.has_instrument()
+        self.media.is_some() || self.dressing.effects.has_instrument() || self.dressing.generates
     }
 
-    /// The clock of the take's envelopes, which runs at the take's rate.
+    /// The clock of the take's envelopes, which starts with the item and runs at the take's rate.
     fn take_clock(&self) -> Clock {
-        Clock { start: self.item_clock.start * self.rate, step: self.item_clock.step * self.rate }
+        Clock { start: (self.clock.start - self.span.start) * self.rate, step: self.clock.step * self.rate }
     }
 
+    /// Fades the item's edges, and takes it out where another replaces it.
     fn apply_fades(&self, planes: &mut [Vec<f32>], first: i64) {
-        let (clock, frames) = (self.item_clock.from(first), frames_in(planes));
-        let [fade_in, fade_out] = self.fades;
-        let fade_out = Fade { curvature: -fade_out.curvature, ..fade_out };
-        for (fade, edge, direction) in [(fade_in, 0.0, 1.0), (fade_out, self.length, -1.0)] {
-            let share = |frame: usize| (clock.time(frame as i64) - edge) * direction / fade.length;
-            if fade.length <= 0.0 || (share(0) >= 1.0 && share(frames) >= 1.0) {
-                continue;
-            }
-            for frame in (0..frames).filter(|frame| share(*frame) < 1.0) {
-                let gain = fade::gain(&fade, share(frame)) as f32;
-                planes.iter_mut().for_each(|plane| plane[frame] *= gain);
-            }
+        let clock = self.clock.from(first);
+        if let Some(fades) = &self.dressing.fades {
+            fade::apply(planes, clock, &self.span, fades);
+        }
+        let end = clock.time(frames_in(planes) as i64);
+        let begun = self.covers.iter().take_while(|cover| cover.span.start < end);
+        for cover in begun.filter(|cover| cover.span.end > clock.start) {
+            fade::make_room(planes, clock, cover);
         }
     }
 }
 
+fn place_of(take: Take<'_>, track_name: &str) -> String {
+    format!("{track_name}, item \"{}\" at {:.3} s", take.name(), take.item.position())
+}
+
 impl Media {
-    /// `None` for an empty source. The error says why the take can't be played.
-    fn plan(take: Take<'_>, source: Source<'_>, seconds_in: f64, planner: &Planner) -> Result<Option<Self>, String> {
+    /// `None` for a video without sound. The error says why the take can't be played.
+    fn plan(
+        take: Take<'_>,
+        source: Source<'_>,
+        seconds_in: f64,
+        planner: &Planner<'_, '_>,
+    ) -> Result<Option<Self>, String> {
         let file = source.innermost();
         let kind = file.kind().to_ascii_uppercase();
-        if kind == "EMPTY" {
-            return Ok(None);
-        }
         let stored = file.file().filter(|_| FILE_KINDS.contains(&kind.as_str()));
         let stored = stored.ok_or_else(|| format!("A source of the kind {kind} is not played"))?;
-        let (path, info) = planner.project.media(&stored)?;
+        let Some((path, info)) = planner.project.media(&stored)? else { return Ok(None) };
         let shift = (take.get(TakeValue::Pitch) / 12.0).exp2();
         let pitch = if take.get(TakeValue::PreservePitch) == 0.0 { shift * take.rate() } else { shift };
         let (tempo, step) = (take.rate() / pitch, pitch * f64::from(info.sample_rate) * planner.clock.step);
@@ -247,9 +291,15 @@ pub(super) struct Voice {
 
 impl Voice {
     /// Opens `clip` to play from frame `first` of the mix.
-    pub(super) fn start(clip: Clip, first: i64, spare: &SpareDecoder, scratch: &mut [Vec<f32>; 2]) -> Result<Self> {
+    pub(super) fn start(
+        clip: Clip,
+        first: i64,
+        setting: &Setting,
+        spare: &SpareDecoder,
+        scratch: &mut [Vec<f32>; 2],
+    ) -> Result<Self> {
         let source = clip.media.as_ref().map(|media| media.open(spare)).transpose()?;
-        let chain = clip.effects.start();
+        let chain = clip.dressing.effects.start(setting);
         let mut voice = Self { next: first.max(clip.frames.start), clip, source, chain };
         if voice.chain.latency() > 0 {
             voice.read_through_effects(voice.chain.latency(), scratch)?;
@@ -262,7 +312,7 @@ impl Voice {
         let start = first.max(self.clip.frames.start);
         let end = self.clip.frames.end.min(first + frames_in(planes) as i64);
         self.read_through_effects((end - start).max(0) as usize, scratch)?;
-        self.clip.strip.apply(scratch, self.clip.take_clock().from(start));
+        self.clip.dressing.strip.apply(scratch, self.clip.take_clock().from(start));
         self.clip.apply_fades(scratch, start);
         for (plane, own) in planes.iter_mut().zip(scratch) {
             plane[(start - first) as usize..].iter_mut().zip(own).for_each(|(sum, sample)| *sum += *sample);
@@ -285,7 +335,7 @@ impl Voice {
                 }
             }
         }
-        self.chain.process(planes, self.next, self.clip.take_clock(), &self.clip.notes);
+        self.chain.process(planes, self.next, self.clip.take_clock(), &self.clip.notes)?;
         self.next += count as i64;
         Ok(())
     }

@@ -1,33 +1,34 @@
 //! The mixer: a project's tracks as one stream of blocks.
 //!
-//! A [`Mix`] is planned whole before it plays, so what it can't play is known before a file is touched. Tracks that do
+//! A [`Plan`] is made whole before its [`Mix`] plays, so what it can't play is known before a file is touched. Tracks that do
 //! not depend on each other run side by side, and each sums its inputs in a fixed order, so the samples are the same
 //! whatever the number of threads.
 
 mod chain;
 mod clip;
+mod console;
 mod delay;
 mod fade;
-mod fader;
-mod graph;
 mod node;
 mod notes;
 mod pan;
+mod plan;
 mod planner;
 mod project;
 mod resample;
-mod routing;
+mod sample;
 mod source;
 mod strip;
+mod subject;
 
 use std::fmt;
 
+pub use plan::Plan;
 pub use project::Project;
 use rayon::prelude::*;
-use reaper_rpp::item::{Item, Take};
+pub use subject::Subject;
 
 use self::node::Node;
-use self::planner::Planner;
 use crate::signal::silence;
 use crate::{AudioError, AudioInfo, Result, Signal};
 
@@ -36,25 +37,10 @@ const MAX_SECONDS: f64 = 1e7;
 const MAX_HOURS: f64 = 24.0;
 /// Long enough that the threads seldom meet, and short enough that a track's block stays in the cache.
 const BLOCK_FRAMES: usize = 8_192;
+/// A mix of more channels than this many samples allow plays shorter blocks, so that its buffers stay small.
+const SAMPLES_A_BLOCK: usize = 4 << 20;
 /// The most causes that an error spells out.
 const MOST_LISTED: usize = 20;
-
-/// What is listened to.
-#[derive(Clone, Debug)]
-pub enum Subject<'a> {
-    /// The master's output.
-    Master,
-    /// A track after its fader, with what feeds it.
-    Track(usize),
-    /// A track after its FX, whatever is muted or soloed there: what a freeze keeps.
-    BeforeFader(usize),
-    /// Items with their fades and take FX, and nothing of their tracks.
-    Items(Vec<Item<'a>>),
-    /// One item through its track and the master, whose mutes don't count.
-    ItemViaMaster(Item<'a>),
-    /// A take's media at its rate, without gain, fades or FX.
-    Take(Take<'a>),
-}
 
 /// Which stretch is mixed, and to what.
 #[derive(Clone, Copy, Debug)]
@@ -110,36 +96,35 @@ impl Missing {
     }
 }
 
-/// A planned mix.
+/// A mix that is playing.
 pub struct Mix {
     info: AudioInfo,
-    missing: Vec<Missing>,
     /// Each after those that feed it, and the subject last.
     nodes: Vec<Node>,
     /// Where each run of nodes ends that do not feed one another.
     stages: Vec<usize>,
+    block_frames: u64,
     /// The next frame to play. The output lags it by the last node's latency.
     next: u64,
     block: Vec<Vec<f32>>,
 }
 
 impl Mix {
-    /// Plans the mix of `subject`.
-    pub fn new(project: &Project<'_>, subject: &Subject<'_>, span: Span) -> Result<Self> {
-        let info = span.info()?;
-        let mut planner = Planner::new(project, span.start, info.frames.cast_signed(), span.sample_rate);
-        let (nodes, stages) = graph::plan(subject, &mut planner)?;
-        Ok(Self { info, missing: planner.missing, nodes, stages, next: 0, block: vec![Vec::new(); span.channels] })
-    }
-
-    /// What it leaves out.
-    pub fn missing(&self) -> &[Missing] {
-        &self.missing
-    }
-
-    /// This mix, unless it leaves something out. See [`Missing::refuse`].
-    pub fn whole(self, remedy: &str) -> Result<Self> {
-        Missing::refuse(&self.missing, remedy).map(|()| self)
+    fn start(plan: Plan) -> Self {
+        let mut stages = Vec::new();
+        for run in plan.nodes.chunk_by(|left, right| left.stage == right.stage) {
+            stages.push(stages.last().unwrap_or(&0) + run.len());
+        }
+        let channels: usize = plan.nodes.iter().map(|node| node.console.channels).sum();
+        let controls = (SAMPLES_A_BLOCK / channels.max(1) / chain::CONTROL_FRAMES).max(1);
+        let block_frames = (BLOCK_FRAMES.min(chain::CONTROL_FRAMES << controls.ilog2())) as u64;
+        let setting = chain::Setting { sample_rate: plan.info.sample_rate, tempo: plan.tempo, clock: plan.clock };
+        let mut nodes = Vec::new();
+        for planned in plan.nodes {
+            let node = Node::start(planned, &mut nodes, &setting);
+            nodes.push(node);
+        }
+        Self { info: plan.info, nodes, stages, block_frames, next: 0, block: vec![Vec::new(); plan.info.channels] }
     }
 
     fn play(&mut self, count: usize) -> Result<()> {
@@ -165,9 +150,9 @@ impl Signal for Mix {
     fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
         let latency = self.nodes.last().map_or(0, Node::latency) as u64;
         while self.next < latency {
-            self.play((latency - self.next).min(BLOCK_FRAMES as u64) as usize)?;
+            self.play((latency - self.next).min(self.block_frames) as usize)?;
         }
-        let count = (self.info.frames + latency - self.next).min(BLOCK_FRAMES as u64) as usize;
+        let count = (self.info.frames + latency - self.next).min(self.block_frames) as usize;
         if count == 0 {
             return Ok(None);
         }

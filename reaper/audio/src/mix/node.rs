@@ -1,49 +1,36 @@
 //! One track while it plays.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use super::chain::Chain;
+use reaper_model::{Channels, Tap};
+
+use super::chain::{Chain, Setting};
 use super::clip::{Clip, Voice};
+use super::console::Console;
 use super::delay::Delay;
 use super::notes::Notes;
-use super::routing::{Channels, Tap};
+use super::plan::{InputPlan, NodePlan};
 use super::source::SpareDecoder;
-use super::strip::{Clock, Strip};
+use super::strip::Clock;
 use crate::Result;
 use crate::signal::silence;
 
-/// Audio that a node takes from an earlier one.
-pub(super) struct Input {
-    pub(super) source: usize,
-    pub(super) tap: Tap,
-    pub(super) channels: Channels,
-    /// A send's own stage.
-    pub(super) strip: Option<Strip>,
-    pub(super) delay: Delay,
-}
-
-/// What a node is made of.
-pub(super) struct Parts {
-    pub(super) channels: usize,
-    pub(super) clips: Vec<Clip>,
-    pub(super) notes: Notes,
-    pub(super) inputs: Vec<Input>,
-    pub(super) before_fx: Strip,
-    pub(super) chain: Chain,
-    pub(super) fader: Strip,
-    /// How late its slowest input is. Its own items wait as long.
-    pub(super) arrival: usize,
-}
-
-impl Parts {
-    pub(super) fn latency_at(&self, tap: Tap) -> usize {
-        self.arrival + if tap == Tap::BeforeFx { 0 } else { self.chain.latency() }
-    }
+struct Input {
+    plan: InputPlan,
+    /// Holds it back to the slowest input.
+    delay: Delay,
 }
 
 pub(super) struct Node {
-    parts: Parts,
-    clock: Clock,
+    console: Arc<Console>,
+    uses_fader: bool,
+    chain: Chain,
+    notes: Notes,
+    inputs: Vec<Input>,
+    /// How late its slowest input is. Its own items wait as long.
+    arrival: usize,
+    setting: Setting,
     waiting: VecDeque<Clip>,
     voices: Vec<Voice>,
     spare: SpareDecoder,
@@ -55,21 +42,46 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub(super) fn new(mut parts: Parts, clock: Clock) -> Self {
-        parts.clips.sort_by_key(|clip| clip.frames.start);
-        let (waiting, planes) = (std::mem::take(&mut parts.clips).into(), vec![Vec::new(); parts.channels]);
-        let (voices, spare, taps, scratch, sent) = Default::default();
-        Self { parts, clock, waiting, voices, spare, planes, taps, scratch, sent }
+    /// `sources` are the nodes before it.
+    pub(super) fn start(mut plan: NodePlan, sources: &mut [Self], setting: &Setting) -> Self {
+        let arrival = plan.inputs.iter().map(|input| sources[input.source].latency_at(input.tap)).max().unwrap_or(0);
+        let mut inputs = Vec::new();
+        for input in plan.inputs {
+            let source = &mut sources[input.source];
+            source.keep_tap(input.tap);
+            inputs.push(Input { delay: Delay::new(arrival - source.latency_at(input.tap)), plan: input });
+        }
+        plan.clips.sort_by_key(|clip| clip.frames.start);
+        Self {
+            chain: plan.console.chain.start(setting),
+            planes: vec![Vec::new(); plan.console.channels],
+            console: plan.console,
+            uses_fader: plan.uses_fader,
+            notes: plan.notes,
+            inputs,
+            arrival,
+            setting: setting.clone(),
+            waiting: plan.clips.into(),
+            voices: Vec::new(),
+            spare: SpareDecoder::default(),
+            taps: Vec::new(),
+            scratch: Default::default(),
+            sent: Vec::new(),
+        }
     }
 
-    pub(super) fn keep_tap(&mut self, tap: Tap) {
+    fn keep_tap(&mut self, tap: Tap) {
         if tap != Tap::AfterFader && self.taps.iter().all(|(kept, _)| *kept != tap) {
             self.taps.push((tap, Vec::new()));
         }
     }
 
+    fn latency_at(&self, tap: Tap) -> usize {
+        self.arrival + if tap == Tap::BeforeFx { 0 } else { self.chain.latency() }
+    }
+
     pub(super) fn latency(&self) -> usize {
-        self.parts.latency_at(Tap::AfterFader)
+        self.latency_at(Tap::AfterFader)
     }
 
     pub(super) fn output(&self) -> &[Vec<f32>] {
@@ -78,15 +90,18 @@ impl Node {
 
     /// Plays `count` frames from `first`. `sources` have played them.
     pub(super) fn play(&mut self, sources: &[Self], first: i64, count: usize) -> Result<()> {
-        let first = first - self.parts.arrival as i64;
+        let first = first - self.arrival as i64;
+        let clock = self.setting.clock;
         silence(&mut self.planes, count);
         self.play_clips(first, first + count as i64)?;
-        self.receive(sources, self.clock.from(first));
+        self.receive(sources, clock.from(first));
         self.record(Tap::BeforeFx);
-        self.parts.before_fx.apply(&mut self.planes, self.clock.from(first));
-        self.parts.chain.process(&mut self.planes, first, self.clock, &self.parts.notes);
+        self.console.before_fx.apply(&mut self.planes, clock.from(first));
+        self.chain.process(&mut self.planes, first, clock, &self.notes)?;
         self.record(Tap::BeforeFader);
-        self.parts.fader.apply(&mut self.planes, self.clock.from(first - self.parts.chain.latency() as i64));
+        if self.uses_fader {
+            self.console.fader.apply(&mut self.planes, clock.from(first - self.chain.latency() as i64));
+        }
         Ok(())
     }
 
@@ -101,7 +116,7 @@ impl Node {
         // One that has ended hands its decoder to the next.
         self.voices.retain(|voice| voice.clip.frames.end > end);
         while let Some(clip) = self.waiting.pop_front_if(|clip| clip.frames.start < end) {
-            let mut voice = Voice::start(clip, first, &self.spare, &mut self.scratch)?;
+            let mut voice = Voice::start(clip, first, &self.setting, &self.spare, &mut self.scratch)?;
             voice.add_to(&mut self.planes, first, &mut self.scratch)?;
             self.voices.extend((voice.clip.frames.end > end).then_some(voice));
         }
@@ -112,17 +127,17 @@ impl Node {
     }
 
     fn receive(&mut self, sources: &[Self], clock: Clock) {
-        for input in &mut self.parts.inputs {
+        for Input { plan: input, delay } in &mut self.inputs {
             let source = &sources[input.source];
             let all =
                 source.taps.iter().find(|(tap, _)| *tap == input.tap).map_or(&source.planes, |(_, planes)| planes);
             let Channels { from, count, to, is_to_mono } = input.channels;
             let mut taken = all.get(from..all.len().min(from + count)).unwrap_or_default();
-            if input.strip.is_some() || !input.delay.is_idle() {
+            if input.strip.is_some() || !delay.is_idle() {
                 taken.clone_into(&mut self.sent);
                 // A mono send feeds both sides.
                 self.sent.extend(taken.first().filter(|_| count == 1).cloned());
-                input.delay.apply(&mut self.sent);
+                delay.apply(&mut self.sent);
                 input.strip.iter().for_each(|strip| strip.apply(&mut self.sent, clock));
                 taken = &self.sent;
             }

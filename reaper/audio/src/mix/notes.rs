@@ -1,7 +1,9 @@
 //! The MIDI that reaches an instrument. No stock plug-in makes MIDI, so all of it is known before the mix starts.
 
+use reaper_model::{ChannelMap, HeardItem};
+use reaper_rpp::Block;
 use reaper_rpp::item::{Take, TakeValue};
-use reaper_rpp::midi::{self, MAX_PLAYED_EVENTS, Timing};
+use reaper_rpp::midi::{self, Event, MAX_PLAYED_EVENTS, NoteEvents, Timing, Window};
 
 use super::planner::Planner;
 use crate::{AudioError, Result};
@@ -13,30 +15,94 @@ pub(super) struct Message {
     pub(super) bytes: [u8; 3],
 }
 
+impl Message {
+    /// As it comes out of a link, if that takes it.
+    pub(super) fn mapped(mut self, map: ChannelMap) -> Option<Self> {
+        self.bytes[0] = map.apply(self.bytes[0])?;
+        Some(self)
+    }
+}
+
 /// Messages, in order once they are [`sort`]ed.
 pub(super) type Notes = Vec<Message>;
 
+/// A source's events, laid out so that a short part of a long take costs little.
+pub(super) struct Score {
+    events: Vec<Event>,
+    notes: Vec<NoteEvents>,
+    /// For each note, the latest end up to it.
+    reaches: Vec<i64>,
+    /// Where the events stand that are no notes.
+    others: Vec<usize>,
+}
+
+impl Score {
+    pub(super) fn read(source: &Block) -> Self {
+        let events = midi::read_events(source);
+        let notes = midi::note_events(&events);
+        let mut reaches = Vec::new();
+        for found in &notes {
+            reaches.push(found.note.end.max(reaches.last().copied().unwrap_or(i64::MIN)));
+        }
+        let is_other = |index: &usize| !events[*index].is_note_on() && !events[*index].is_note_off();
+        let others = (0..midi::body(&events).len()).filter(is_other).collect();
+        Self { events, notes, reaches, others }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
+    /// See [`Window::played`].
+    fn played(&self, window: Window) -> Result<Vec<Event>> {
+        let length = midi::source_length(&self.events);
+        if window.loops && (window.start < 0 || window.end > length) {
+            return window.played(&self.events).map_err(|_| too_many());
+        }
+        let unended = &self.notes[self.reaches.partition_point(|reach| *reach <= window.start)..];
+        let sounding = unended.iter().take_while(|found| found.note.start < window.end);
+        let mut kept: Vec<_> = sounding.flat_map(|found| [Some(found.on), found.off]).flatten().collect();
+        kept.extend(self.others.iter().take_while(|index| self.events[**index].tick < window.end));
+        kept.sort_unstable();
+        let mut near: Vec<_> = kept.into_iter().map(|index| self.events[index].clone()).collect();
+        near.push(Event::end_of_source(length));
+        window.played(&near).map_err(|_| too_many())
+    }
+}
+
 /// The messages of a MIDI take within the planner's range. A note that is held at the range's start begins there.
-pub(super) fn of_take(take: Take<'_>, place: &str, planner: &mut Planner) -> Result<Notes> {
-    let project = planner.project;
-    let Some((timing, source)) = Timing::of(take, &project.tempo).zip(take.source()) else { return Ok(Notes::new()) };
-    let events = midi::read_events(midi::holder(project.root, source.0));
-    if events.is_empty() && source.file().is_some() {
+pub(super) fn of_take(
+    heard: &HeardItem<'_>,
+    take: Take<'_>,
+    place: &str,
+    planner: &mut Planner<'_, '_>,
+) -> Result<Notes> {
+    let tempo = &planner.project.tempo;
+    let Some((timing, source)) = Timing::of(take, tempo).zip(take.source()) else { return Ok(Notes::new()) };
+    let score = planner.project.score(source);
+    if score.is_empty() && source.file().is_some() {
         planner.report(place, "MIDI that is kept in a file outside the project is not played");
     }
-    let tick_at = |frame| timing.tick_at(planner.clock.time(frame), &project.tempo);
-    let mut window = timing.window(take, &project.tempo);
-    window.start = window.start.max(tick_at(0).round() as i64);
-    window.end = window.end.min((tick_at(planner.frames).ceil() as i64).saturating_add(1));
-    let played = window.played(&events).map_err(|_| too_many())?;
+    let [first, last] = [0, planner.frames].map(|frame| timing.tick_at(planner.clock.time(frame), tempo));
     let gain = take.item.gain() * take.get(TakeValue::Gain);
-    let messages = played.into_iter().filter(|event| !event.muted).filter_map(|mut event| {
-        event.apply_take(take.get(TakeValue::Pitch), gain);
-        let bytes = <[u8; 3]>::try_from(event.message.as_slice()).ok().filter(|bytes| bytes[0] < 0xF0)?;
-        Some(Message { frame: planner.frame_at(timing.time_at(event.tick as f64, &project.tempo)).max(0), bytes })
-    });
-    let messages: Notes = messages.collect();
-    planner.count_messages(messages.len())?;
+    let pitch = take.get(TakeValue::Pitch);
+    let mut messages = Notes::new();
+    for stretch in heard.uncovered() {
+        let start = timing.tick_at(stretch.start, tempo).max(first);
+        let end = timing.tick_at(stretch.end, tempo).min(last.ceil() + 1.0);
+        if start >= end {
+            continue;
+        }
+        let played = score.played(Window::new(start, end, take.item.loops()))?;
+        planner.count_messages(played.len())?;
+        for mut event in played.into_iter().filter(|event| !event.muted) {
+            event.apply_take(pitch, gain);
+            if let Some(bytes) = <[u8; 3]>::try_from(event.message.as_slice()).ok().filter(|bytes| bytes[0] < 0xF0) {
+                messages
+                    .push(Message { frame: planner.frame_at(timing.time_at(event.tick as f64, tempo)).max(0), bytes });
+            }
+        }
+    }
     Ok(messages)
 }
 
@@ -47,27 +113,4 @@ pub(super) fn too_many() -> AudioError {
 /// Puts the messages of several items in order. Items come by position, so one's last note ends before the next starts.
 pub(super) fn sort(notes: &mut Notes) {
     notes.sort_by_key(|message| message.frame);
-}
-
-/// Which channels a send takes and where it puts them, counted from 1; 0 is all, as they are.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ChannelMap {
-    from: u8,
-    to: u8,
-}
-
-impl ChannelMap {
-    /// `None` where the send carries no MIDI.
-    pub(super) fn from_flags(flags: i64) -> Option<Self> {
-        let map = Self { from: (flags & 31) as u8, to: (flags >> 5 & 31) as u8 };
-        (map.from <= 16 && map.to <= 16).then_some(map)
-    }
-
-    pub(super) fn apply(self, mut message: Message) -> Option<Message> {
-        let is_taken = self.from == 0 || self.from == (message.bytes[0] & 15) + 1;
-        if self.to > 0 {
-            message.bytes[0] = message.bytes[0] & 0xF0 | (self.to - 1);
-        }
-        is_taken.then_some(message)
-    }
 }

@@ -1,21 +1,74 @@
-//! What all parts of one mix share while it is read from the project.
+//! What the parts of one plan share while it is made, and how they tell what they can't play.
 
 use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
 
+use reaper_model::Level;
+use reaper_rpp::Block;
 use reaper_rpp::envelope::Envelope;
 use reaper_rpp::midi::MAX_PLAYED_EVENTS;
-use reaper_rpp::{Block, Field};
 
 use super::strip::Clock;
 use super::{MAX_SECONDS, Missing, Project, notes};
 use crate::Result;
 
-const AUTOMATION_OVERRIDE: Field = Field::new("GLOBAL_AUTO -1", 1);
-const BYPASS_ALL_ENVELOPES: f64 = 5.0;
+/// Reads a part of a project that is the same for every range.
+pub(super) struct Reader<'p, 'a> {
+    pub(super) project: &'p Project<'a>,
+    lacking: Vec<String>,
+}
 
-pub(super) struct Planner<'a> {
-    pub(super) project: &'a Project<'a>,
-    pub(super) sample_rate: u32,
+impl Reader<'_, '_> {
+    /// Notes something in the part that is not played.
+    pub(super) fn report(&mut self, cause: impl Into<String>) {
+        self.lacking.push(cause.into());
+    }
+
+    /// The envelope in `block`, if it is active and has points.
+    pub(super) fn envelope(&mut self, block: Option<&Block>) -> Option<Arc<Envelope>> {
+        self.project.model.automation.envelope(block).filter(|envelope| self.plays(envelope))
+    }
+
+    /// `level` with the envelopes that have points.
+    pub(super) fn level(&mut self, level: &Level) -> Level {
+        Level {
+            gain: level.gain,
+            volumes: level.volumes.iter().filter(|envelope| self.plays(envelope)).cloned().collect(),
+            mute: level.mute.clone().filter(|envelope| self.plays(envelope)),
+        }
+    }
+
+    fn plays(&mut self, envelope: &Envelope) -> bool {
+        if envelope.has_automation_items {
+            self.report("Automation items are not played");
+        }
+        !envelope.points.is_empty()
+    }
+}
+
+/// What a [`Reader`] read, and what it could not play of that.
+pub(super) struct Reading<T> {
+    value: Arc<T>,
+    lacking: Arc<[String]>,
+}
+
+impl<T> Reading<T> {
+    pub(super) fn of<'p, 'a>(project: &'p Project<'a>, read: impl FnOnce(&mut Reader<'p, 'a>) -> T) -> Self {
+        let mut reader = Reader { project, lacking: Vec::new() };
+        Self { value: Arc::new(read(&mut reader)), lacking: reader.lacking.into() }
+    }
+}
+
+impl<T> Clone for Reading<T> {
+    fn clone(&self) -> Self {
+        Self { value: self.value.clone(), lacking: self.lacking.clone() }
+    }
+}
+
+pub(super) struct Planner<'p, 'a> {
+    pub(super) project: &'p Project<'a>,
+    sample_rate: u32,
     /// Project time at the mix's frames.
     pub(super) clock: Clock,
     /// Nothing that starts at this frame or later is played.
@@ -23,11 +76,10 @@ pub(super) struct Planner<'a> {
     pub(super) missing: Vec<Missing>,
     reported: HashSet<Missing>,
     messages: usize,
-    plays_envelopes: bool,
 }
 
-impl<'a> Planner<'a> {
-    pub(super) fn new(project: &'a Project<'a>, start: f64, frames: i64, sample_rate: u32) -> Self {
+impl<'p, 'a> Planner<'p, 'a> {
+    pub(super) fn new(project: &'p Project<'a>, start: f64, frames: i64, sample_rate: u32) -> Self {
         Self {
             project,
             sample_rate,
@@ -36,8 +88,12 @@ impl<'a> Planner<'a> {
             missing: Vec::new(),
             reported: HashSet::new(),
             messages: 0,
-            plays_envelopes: project.root.get(AUTOMATION_OVERRIDE) != BYPASS_ALL_ENVELOPES,
         }
+    }
+
+    /// The mix's range, in seconds.
+    pub(super) fn span(&self) -> Range<f64> {
+        self.clock.start..self.clock.time(self.frames)
     }
 
     /// The frame of the mix that is nearest to a project time.
@@ -53,13 +109,12 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The envelope in `block`, if it is active and has points.
-    pub(super) fn envelope(&mut self, block: Option<&Block>, place: &str) -> Option<Envelope> {
-        let envelope = block.map(Envelope::read).filter(|envelope| envelope.active && self.plays_envelopes)?;
-        if envelope.has_automation_items {
-            self.report(place, "Automation items are not played");
+    /// Takes a part into the plan, and so reports what it lacks.
+    pub(super) fn adopt<T>(&mut self, place: &str, reading: &Reading<T>) -> Arc<T> {
+        for cause in reading.lacking.iter() {
+            self.report(place, cause);
         }
-        (!envelope.points.is_empty()).then_some(envelope)
+        reading.value.clone()
     }
 
     /// Holds the MIDI of the whole mix to its limit, which sends that split and join could pass many times over.

@@ -1,62 +1,127 @@
-//! A project as the mixer reads it, with the files that it has looked into.
+//! A project as the mixer reads it. Whatever does not depend on the range is read once, however many files are made.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use reaper_plugins::Sample;
-use reaper_rpp::Block;
-use reaper_rpp::item::Item;
+use reaper_model::{Model, SendControls};
+use reaper_rpp::item::{Source, Take};
 use reaper_rpp::tempo::TempoMap;
+use reaper_rpp::{Block, BlockId, midi};
 
-use crate::{AudioInfo, Decoder, collect, probe};
+use super::clip::Dressing;
+use super::console::{self, Console, Defaults};
+use super::notes::Score;
+use super::planner::Reading;
+use super::sample::SampleFile;
+use super::strip::Strip;
+use crate::decode::is_silent_video;
+use crate::{AudioInfo, probe};
 
-/// A sampler's file is held in memory.
-const MAX_SAMPLE_MINUTES: f64 = 10.0;
+/// The most that all samplers hold in memory, and that one does.
+const HELD_BYTES: u64 = 128 << 20;
+const HELD_BYTES_EACH: u64 = 16 << 20;
 
 /// Why a file can't be played.
 type Found<T> = Result<T, String>;
-type Cache<T> = RefCell<HashMap<String, Found<T>>>;
+
+struct Cache<K, V>(RefCell<HashMap<K, V>>);
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        self.0.borrow_mut().entry(key).or_insert_with(make).clone()
+    }
+}
 
 /// A project to mix.
 pub struct Project<'a> {
-    pub(super) root: &'a Block,
+    /// What is routed where, and what is heard.
+    pub model: Model<'a>,
     pub(super) tempo: Arc<TempoMap>,
+    pub(super) defaults: Defaults,
+    root: &'a Block,
     locate: &'a dyn Fn(&str) -> saaga_core::Result<PathBuf>,
-    media: Cache<(PathBuf, AudioInfo)>,
-    samples: Cache<Arc<Sample>>,
+    media: Cache<String, Found<Option<(PathBuf, AudioInfo)>>>,
+    samples: Cache<String, Found<Option<Arc<SampleFile>>>>,
+    held_bytes: Cell<u64>,
+    consoles: Vec<OnceCell<Reading<Console>>>,
+    sends: Vec<OnceCell<Reading<Strip>>>,
+    dressings: Cache<(BlockId, usize), Reading<Dressing>>,
+    scores: Cache<BlockId, Rc<Score>>,
+    pools: Cache<Vec<u8>, Rc<Score>>,
 }
 
 impl<'a> Project<'a> {
     /// `locate` gives the file behind a path that the project stores, if it exists and may be read.
     pub fn new(root: &'a Block, locate: &'a dyn Fn(&str) -> saaga_core::Result<PathBuf>) -> Self {
-        Self { root, tempo: Arc::new(TempoMap::read(root)), locate, media: Cache::default(), samples: Cache::default() }
+        let model = Model::new(root);
+        Self {
+            tempo: Arc::new(TempoMap::read(root)),
+            defaults: Defaults::read(root, model.automation),
+            root,
+            locate,
+            media: Cache::new(),
+            samples: Cache::new(),
+            held_bytes: Cell::new(0),
+            consoles: vec![OnceCell::new(); model.tracks().len()],
+            sends: vec![OnceCell::new(); model.link_count()],
+            dressings: Cache::new(),
+            scores: Cache::new(),
+            pools: Cache::new(),
+            model,
+        }
     }
 
-    /// Its items, in the order of their project-wide indices.
-    pub fn items(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
-        self.root.members().flat_map(Block::members).map(Item)
-    }
-
-    pub(super) fn media(&self, stored: &str) -> Found<(PathBuf, AudioInfo)> {
-        let look = || {
+    /// The file behind a stored path, and its audio. A video may have none.
+    pub(super) fn media(&self, stored: &str) -> Found<Option<(PathBuf, AudioInfo)>> {
+        self.media.get(stored.into(), || {
             let path = (self.locate)(stored).map_err(|error| error.message().to_owned())?;
-            probe(&path).map(|info| (path, info)).map_err(|error| error.to_string())
-        };
-        self.media.borrow_mut().entry(stored.into()).or_insert_with(look).clone()
+            match probe(&path) {
+                Ok(info) => Ok(Some((path, info))),
+                Err(_) if is_silent_video(&path) => Ok(None),
+                Err(error) => Err(error.to_string()),
+            }
+        })
     }
 
-    pub(super) fn sample(&self, stored: &str) -> Found<Arc<Sample>> {
-        let load = || {
-            let (path, info) = self.media(stored)?;
-            if info.seconds() > MAX_SAMPLE_MINUTES * 60.0 {
-                return Err(format!("The sample {} lasts over {MAX_SAMPLE_MINUTES} minutes", path.display()));
+    pub(super) fn sample(&self, stored: &str) -> Found<Option<Arc<SampleFile>>> {
+        self.samples.get(stored.into(), || {
+            let Some((path, info)) = self.media(stored)? else { return Ok(None) };
+            let bytes = SampleFile::bytes(info);
+            let is_held = bytes <= HELD_BYTES_EACH && self.held_bytes.get() + bytes <= HELD_BYTES;
+            if is_held {
+                self.held_bytes.update(|held| held + bytes);
             }
-            let planes = Decoder::open(&path).and_then(|mut decoder| collect(&mut decoder));
-            let channels = planes.map_err(|error| error.to_string())?.into_iter().take(2).collect();
-            Ok(Arc::new(Sample { sample_rate: info.sample_rate, channels }))
-        };
-        self.samples.borrow_mut().entry(stored.into()).or_insert_with(load).clone()
+            Ok(Some(Arc::new(SampleFile::new(path, info, is_held))))
+        })
+    }
+
+    pub(super) fn console(&self, track: usize) -> &Reading<Console> {
+        self.consoles[track].get_or_init(|| Reading::of(self, |reader| Console::read(self.model.track(track), reader)))
+    }
+
+    /// The stage of `send`, which is the model's link of that `number`.
+    pub(super) fn send(&self, number: usize, send: &SendControls<'_>) -> &Reading<Strip> {
+        self.sends[number].get_or_init(|| Reading::of(self, |reader| console::send_strip(send, reader)))
+    }
+
+    pub(super) fn dressing(&self, take: Take<'_>) -> Reading<Dressing> {
+        self.dressings.get((take.item.0.id(), take.index), || Reading::of(self, |reader| Dressing::read(take, reader)))
+    }
+
+    /// The events of a MIDI source, or of its pool.
+    pub(super) fn score(&self, source: Source<'_>) -> Rc<Score> {
+        let stored = self.scores.get(source.0.id(), || Rc::new(Score::read(source.0)));
+        match source.0.line("POOLEDEVTS").and_then(|line| line.field(1)).filter(|_| stored.is_empty()) {
+            Some(pool) => self.pools.get(pool.into(), || Rc::new(Score::read(midi::holder(self.root, source.0)))),
+            None => stored,
+        }
     }
 }

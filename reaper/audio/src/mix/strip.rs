@@ -1,5 +1,8 @@
 //! Gain, pan and mute with their envelopes: the same stage serves takes, sends and faders.
 
+use std::sync::Arc;
+
+use reaper_model::Level;
 use reaper_rpp::envelope::Envelope;
 
 use super::pan::{self, Law, Matrix, Mode};
@@ -26,17 +29,13 @@ impl Clock {
 /// A gain stage. Its envelopes are active and have points.
 #[derive(Clone, Debug)]
 pub(super) struct Strip {
-    pub(super) gain: f64,
-    /// They multiply the gain.
-    pub(super) volumes: Vec<Envelope>,
-    /// Each silences the stage while it is under a half.
-    pub(super) mutes: Vec<Envelope>,
+    pub(super) level: Level,
     pub(super) pan: f64,
     /// Stored with +1 on the left, so it is subtracted from the pan.
-    pub(super) pan_envelope: Option<Envelope>,
+    pub(super) pan_envelope: Option<Arc<Envelope>>,
     pub(super) width: f64,
     /// It multiplies the width.
-    pub(super) width_envelope: Option<Envelope>,
+    pub(super) width_envelope: Option<Arc<Envelope>>,
     pub(super) mode: Mode,
     pub(super) law: Law,
 }
@@ -44,9 +43,7 @@ pub(super) struct Strip {
 impl Default for Strip {
     fn default() -> Self {
         Self {
-            gain: 1.0,
-            volumes: Vec::new(),
-            mutes: Vec::new(),
+            level: Level::default(),
             pan: 0.0,
             pan_envelope: None,
             width: 1.0,
@@ -83,20 +80,12 @@ impl Curve {
 }
 
 impl Strip {
-    /// Whether nothing passes from `start` to `end`.
-    pub(super) fn is_closed(&self, start: f64, end: f64) -> bool {
-        let stays = |envelopes: &[Envelope], is_closed: fn(f64) -> bool| {
-            envelopes.iter().any(|envelope| envelope.constant_over(start, end).is_some_and(is_closed))
-        };
-        self.gain == 0.0 || stays(&self.volumes, |gain| gain == 0.0) || stays(&self.mutes, |value| value < 0.5)
-    }
-
     /// Pans the first two planes, and applies the gain to all.
     pub(super) fn apply(&self, planes: &mut [Vec<f32>], clock: Clock) {
         let frames = frames_in(planes);
-        let mut gain = self.gain as f32;
-        let volumes = self.volumes.iter().map(|envelope| (envelope, false));
-        for (envelope, is_mute) in volumes.chain(self.mutes.iter().map(|envelope| (envelope, true))) {
+        let mut gain = self.level.gain as f32;
+        let volumes = self.level.volumes.iter().map(|envelope| (envelope, false));
+        for (envelope, is_mute) in volumes.chain(self.level.mute.iter().map(|envelope| (envelope, true))) {
             let factor = |value: f32| if is_mute { f32::from(value >= 0.5) } else { value };
             match Curve::of(Some(envelope), 1.0, clock, frames) {
                 Curve::Level(value) => gain *= factor(value),
@@ -107,8 +96,8 @@ impl Strip {
         }
         let [left, right, others @ ..] = planes else { return };
         others.iter_mut().flatten().for_each(|sample| *sample *= gain);
-        let pans = Curve::of(self.pan_envelope.as_ref(), 0.0, clock, frames);
-        let widths = Curve::of(self.width_envelope.as_ref(), 1.0, clock, frames);
+        let pans = Curve::of(self.pan_envelope.as_deref(), 0.0, clock, frames);
+        let widths = Curve::of(self.width_envelope.as_deref(), 1.0, clock, frames);
         let matrix_at = |frame| {
             let matrix = pan::matrix(self.mode, self.law, self.pan - pans.at(frame), self.width * widths.at(frame));
             matrix.map(|row| row.map(|entry| entry * gain))

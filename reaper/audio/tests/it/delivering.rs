@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use reaper_audio::delivery::{Chapter, Delivered, Format, Level, Tags, deliver};
+use reaper_audio::delivery::{Chapter, Delivered, Delivery, Ending, Format, Level, Specification, Tags};
 use reaper_audio::testing::{Planes, noise, read_all, residual_db, sine};
 use reaper_audio::{Depth, Result, UNWATCHED};
 
@@ -34,7 +34,16 @@ fn drums() -> Vec<Vec<f32>> {
 }
 
 fn write(planes: &[Vec<f32>], path: &Path, format: &Format, level: Option<Level>) -> Result<Delivered> {
-    deliver(&mut Planes::new(RATE, planes), path, format, level, UNWATCHED)
+    let mut signal = Planes::new(RATE, planes);
+    let specification = Specification {
+        range: reaper_audio::Signal::info(&signal),
+        ending: Ending::Exact,
+        format: format.clone(),
+        level,
+    };
+    let mut delivery = Delivery::new(specification, vec![path.to_owned()]);
+    delivery.add(&mut signal, 1.0, UNWATCHED)?;
+    Ok(delivery.finish(UNWATCHED)?[0])
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of reaper-audio through its public interface.
 
+#![expect(clippy::disallowed_methods, reason = "a test makes its own files")]
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod decoding;

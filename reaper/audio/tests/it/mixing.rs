@@ -3,7 +3,7 @@
 use reaper_audio::mix::Subject;
 use reaper_audio::testing::{noise, residual_db, sine};
 use reaper_audio::{collect, peak_of};
-use reaper_plugins::Kind;
+use reaper_plugins::{Kind, Stock};
 
 use crate::assert_near;
 use crate::studio::{RATE, Studio, effect, item, track};
@@ -118,6 +118,31 @@ fn a_later_range_is_the_same_samples() {
     let studio = Studio::new();
     studio.file("noise.wav", RATE, &[noise(1, 0.5, 32_000)]);
     let body = track(&item("noise.wav", "POSITION 0.25|FADEIN 1 1 0"));
-    let part = collect(&mut studio.plan(&body, Subject::Master, 0.5, 2.0)).unwrap();
+    let part = collect(&mut studio.plan(&body, Subject::Master, 0.5, 2.0).start()).unwrap();
     assert!(residual_db(&part[..1], &[studio.mix(&body)[0][4_000..].to_vec()]) < -120.0);
+}
+
+#[test]
+fn an_enclosed_item_takes_the_place_of_the_outer_one_across_its_fades() {
+    let inner = item("one.wav", "POSITION 0.5|LENGTH 1|VOLPAN 0.2 0 1|FADEIN 0 0.5 0");
+    let body = track(&format!("{}|{inner}", item("one.wav", "")));
+    let studio = Studio::new();
+    studio.expect(
+        &format!("ITEMMIX 0|{body}"),
+        &[(0.4, [1.0; 2]), (0.75, [0.6; 2]), (1.499_875, [0.2; 2]), (1.5, [1.0; 2])],
+    );
+    studio.expect(&format!("ITEMMIX 1|{body}"), &[(1.25, [1.2; 2])]);
+}
+
+#[test]
+fn a_sample_too_long_to_hold_plays_from_its_file() {
+    let studio = Studio::new();
+    let sound = noise(1, 0.5, 4_300_000);
+    studio.file("long.wav", RATE, std::slice::from_ref(&sound));
+    let mut sampler = Stock::new(Kind::Sampler);
+    sampler.set_sample_path("long.wav");
+    let slot = String::from_utf8(sampler.to_block().to_chunk()).unwrap();
+    let midi = "<ITEM|LENGTH 2|LOOP 0|<SOURCE MIDI|HASDATA 1 960 QN|E 0 90 45 7f|E 480 80 45 00|>|>";
+    let left = &studio.mix(&track(&format!("<FXCHAIN|{slot}>|{midi}")))[0];
+    assert!(residual_db(&[left[100..].to_vec()], &[sound[100..16_000].to_vec()]) < -120.0);
 }

@@ -90,7 +90,7 @@ fn stems_sum_to_the_mix_on_any_number_of_threads() {
     assert!(mix == on(5));
     let mut sum = vec![vec![0.0; 16_000]; 2];
     for index in 0..6 {
-        let stem = collect(&mut studio.plan(&body, Subject::Track(index), 0.0, 2.0)).unwrap();
+        let stem = collect(&mut studio.plan(&body, Subject::Track(index), 0.0, 2.0).start()).unwrap();
         sum.iter_mut().flatten().zip(stem.iter().flatten()).for_each(|(sum, sample)| *sum += sample);
     }
     assert!(residual_db(&sum, &mix) < -120.0);

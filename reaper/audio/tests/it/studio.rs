@@ -1,7 +1,7 @@
 //! Projects written as text, on files that the test makes.
 
 use reaper_audio::collect;
-use reaper_audio::mix::{Mix, Project, Span, Subject};
+use reaper_audio::mix::{Plan, Project, Span, Subject};
 use reaper_audio::testing::write_wav;
 use reaper_plugins::{Kind, Stock};
 use reaper_rpp::Document;
@@ -24,21 +24,25 @@ impl Studio {
     }
 
     /// `|` stands between lines.
-    pub(crate) fn plan(&self, body: &str, subject: Subject<'static>, start: f64, end: f64) -> Mix {
+    pub(crate) fn plan(&self, body: &str, subject: Subject<'static>, start: f64, end: f64) -> Plan {
         let document = Document::parse(format!("<REAPER_PROJECT|{body}|>|").replace('|', "\n").into_bytes()).unwrap();
         let locate = |stored: &str| {
             Some(self.0.path().join(stored))
                 .filter(|path| path.exists())
                 .ok_or_else(|| ToolError::not_found(format!("No {stored}")))
         };
-        Mix::new(&Project::new(document.root(), &locate), &subject, Span { start, end, sample_rate: RATE, channels: 2 })
-            .unwrap()
+        Plan::new(
+            &Project::new(document.root(), &locate),
+            &subject,
+            Span { start, end, sample_rate: RATE, channels: 2 },
+        )
+        .unwrap()
     }
 
     /// The first two seconds of the master.
     #[track_caller]
     pub(crate) fn mix(&self, body: &str) -> Vec<Vec<f32>> {
-        collect(&mut self.plan(body, Subject::Master, 0.0, 2.0).whole("").unwrap()).unwrap()
+        collect(&mut self.plan(body, Subject::Master, 0.0, 2.0).whole("").unwrap().start()).unwrap()
     }
 
     /// The left and right samples at a time.

@@ -3,6 +3,7 @@
 use reaper_api::reascript::Tracks;
 use reaper_api::{MediaTrack, ReaProject};
 use reaper_audio::mix::Subject;
+use reaper_model::{Lanes, Model, Nature, Tap};
 use reaper_rpp::item::{self, Item};
 use reaper_rpp::{Block, Line, Node, fx_chain, project, track};
 use saaga_core::{Result, ToolError};
@@ -15,7 +16,6 @@ use crate::sound::Print;
 const FROZEN_KEYS: [&str; 9] =
     ["AUXRECV", "<AUXVOLENV", "<AUXPANENV", "<AUXMUTEENV", "<VOLENV", "<PANENV", "<WIDTHENV", "<FXCHAIN", "<ITEM"];
 const LONGEST_TAIL_SECONDS: f64 = 60.0;
-const BEFORE_FX: i64 = 1;
 
 impl Engine {
     pub(super) fn for_selected_tracks(&mut self, work: fn(&mut Self, MediaTrack) -> Result<()>) -> Result<()> {
@@ -30,7 +30,13 @@ impl Engine {
     pub(super) fn freeze(&mut self, track: MediaTrack) -> Result<()> {
         let (root, block) = (self.root(ReaProject::Active)?, self.block(track)?);
         let index = root.members().position(|own| own.id() == block.id()).unwrap_or_default();
-        check_nothing_else_changes(root, block, index)?;
+        let model = Model::new(root);
+        check_nothing_else_changes(&model, index)?;
+        let lanes = model.track(index).lanes;
+        let lane = lanes.playing_place();
+        if lane.is_none() && matches!(lanes, Lanes::Fixed { .. }) {
+            return Err(ToolError::invalid("No lane of the track plays, so its frozen file would not. Switch one on."));
+        }
         let own_end = block.members().map(|item| Item(item).end()).fold(0.0, f64::max);
         let end = if block.line("AUXRECV").is_some() { project::length(root) } else { own_end };
         if end <= 0.0 {
@@ -44,6 +50,9 @@ impl Engine {
         let level = integer(block.blocks("FREEZE").count());
         let place = Line::new("FREEZE").with(0.0).with(Item(&printed).length()).with(0.0);
         item::put(&mut printed, place);
+        if let Some(lane) = lane {
+            item::put(&mut printed, lane);
+        }
         item::set(&mut printed, item::LOCK, 1.0);
 
         let block = self.block_mut(track)?;
@@ -90,29 +99,16 @@ fn restore_chain(track: &mut Block, position: usize, original: Node) {
 }
 
 /// Refuses a track that gives others something which its frozen file would not.
-fn check_nothing_else_changes(root: &Block, frozen: &Block, index: usize) -> Result<()> {
-    if frozen.get(track::FOLDER_DEPTH) > 0.0 {
+fn check_nothing_else_changes(model: &Model<'_>, index: usize) -> Result<()> {
+    if model.track(index).settings.get(track::FOLDER_DEPTH) > 0.0 {
         return Err(live_only("freeze a folder (bounce_tracks renders one)"));
     }
-    let takes = || frozen.members().flat_map(|item| Item(item).playing_takes());
-    let has_midi = takes().filter_map(|take| take.source()).any(|source| source.is_midi());
-    let mut folders: Vec<&Block> = Vec::new();
-    for earlier in root.members().take(index) {
-        match earlier.get(track::FOLDER_DEPTH) {
-            depth if depth > 0.0 => folders.push(earlier),
-            depth => folders.truncate(folders.len().saturating_sub(-depth as usize)),
-        }
-    }
-    let sends = || root.members().flat_map(|to| to.lines("AUXRECV").map(move |line| (to, line)));
-    let sends = || sends().filter(|(_, line)| track::receive_source(line) == Some(index));
-    if sends().any(|(_, line)| line.integer(2) == Some(BEFORE_FX) || line.integer(8).is_some_and(|first| first > 0)) {
+    let mut sends = model.outputs(index).filter(|link| link.send.is_some());
+    if sends.any(|send| send.audio.is_some_and(|audio| send.tap == Tap::BeforeFx || audio.from > 0)) {
         return Err(live_only("freeze a track that sends from before its FX, or from other channels than 1 and 2"));
     }
-    let has_instrument = |track: &Block| {
-        let slots = track.block("FXCHAIN").map(fx_chain::slots).unwrap_or_default();
-        slots.iter().any(|slot| slot.plugin_name().split_once(':').is_some_and(|(format, _)| format.ends_with('i')))
-    };
-    if has_midi && sends().map(|(to, _)| to).chain(folders).any(has_instrument) {
+    let plays_midi = model.reaches_plugin(|plugin| plugin.runs && plugin.nature == Nature::Instrument);
+    if model.has_midi()[index] && model.outputs(index).any(|link| link.midi.is_some() && plays_midi[link.target]) {
         return Err(live_only("freeze a track whose MIDI plays another track's instrument"));
     }
     Ok(())

@@ -1,16 +1,13 @@
-//! Adding, moving and gluing items. A track keeps them in order of position, as REAPER does.
+//! Adding and moving items. A track keeps them in order of position, as REAPER does.
 
-use reaper_api::reascript::Items;
-use reaper_api::{Handle, MediaItem, MediaTrack, ReaProject};
-use reaper_rpp::item::{self, Item};
+use reaper_api::{Handle, MediaItem, MediaTrack};
+use reaper_rpp::item::Item;
 use reaper_rpp::{Block, Node, midi};
 use saaga_core::{Result, ToolError};
 
 use crate::Engine;
 use crate::item_order::vacancy;
 use crate::places::{block_id, handle};
-use crate::sound::Print;
-use reaper_audio::mix::Subject;
 
 /// Where among a track's children an item that starts at `start` belongs.
 fn place_in_order(track: &Block, start: f64) -> usize {
@@ -99,50 +96,5 @@ impl Engine {
         let pools = midi::Pools::used_by(self.root(project)?, self.block(object)?);
         edit(self)?;
         self.tab_mut(project).map(|tab| pools.restore(tab.root_mut_as_derived()))
-    }
-
-    /// Replaces the selected items of each track by one, which is selected.
-    pub(super) fn glue_selected_items(&mut self) -> Result<()> {
-        let selected = (0..self.CountSelectedMediaItems(ReaProject::Active)?)
-            .map(|index| self.GetSelectedMediaItem(ReaProject::Active, index));
-        let items: Vec<_> = selected.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        let placed = items.into_iter().map(|item| Ok((self.track_of(item)?, item))).collect::<Result<Vec<_>>>()?;
-        for group in placed.chunk_by(|left, right| left.0 == right.0) {
-            let Some(&(track, _)) = group.first() else { continue };
-            let blocks = group.iter().map(|(_, item)| self.block(*item).map(Item)).collect::<Result<Vec<_>>>()?;
-            let mut glued = self.glued(track, &blocks)?;
-            item::set(&mut glued, item::SELECTED, 1.0);
-            // From the last, so that the others stay where they are.
-            for (_, item) in group.iter().rev() {
-                self.delete_item(*item)?;
-            }
-            self.make_room(glued.size())?;
-            self.add_item(track, glued)?;
-        }
-        Ok(())
-    }
-
-    fn glued(&self, track: MediaTrack, items: &[Item<'_>]) -> Result<Block> {
-        let sources = items.iter().flat_map(|item| item.playing_takes()).filter_map(|take| take.source());
-        let kinds: Vec<_> = sources.map(|source| source.innermost().is_midi()).collect();
-        match (kinds.contains(&true), kinds.contains(&false)) {
-            (true, false) => item::glue_midi(self.root(ReaProject::Active)?, items, &*self.tempo_of(track)?)
-                .map_err(|error| ToolError::limit(format!("{error}."))),
-            (false, true) => self.glue_audio(items),
-            (true, true) => {
-                Err(ToolError::invalid("MIDI and audio items cannot be glued together. Glue each kind apart."))
-            }
-            (false, false) => Err(ToolError::invalid("The items are empty, so there is nothing to glue.")),
-        }
-    }
-
-    /// A muted item adds its length, and no sound.
-    fn glue_audio(&self, items: &[Item<'_>]) -> Result<Block> {
-        let start = items.iter().map(|item| item.position()).fold(f64::INFINITY, f64::min);
-        let end = items.iter().map(|item| item.end()).fold(start, f64::max);
-        let name = items.first().and_then(|item| item.active_take()).map(|take| take.name()).unwrap_or_default();
-        let name = format!("{}-glued", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem));
-        let subject = Subject::Items(items.iter().copied().filter(|item| !item.is_muted()).collect());
-        self.print(&Print { subject, start, end, longest_tail: 0.0, name })
     }
 }

@@ -5,6 +5,7 @@ mod chunks;
 mod effects;
 mod envelopes;
 mod freeze;
+mod glue;
 mod item_list;
 mod items;
 mod midi;

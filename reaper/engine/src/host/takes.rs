@@ -124,7 +124,7 @@ impl Takes for Engine {
     fn SetMediaItemTake_Source(&mut self, take: MediaItemTake, source: PcmSource) -> Result<bool> {
         let Some(mut new) = self.loose_sources.remove(&block_id(source)) else { return Ok(false) };
         let tab = self.tab(self.project_of(take)?)?;
-        reaper_rpp::rewrite_media_paths(&mut new, &mut |path| Some(tab.stored_path(path.as_ref())));
+        reaper_model::rewrite_files(&mut new, &mut |path| Some(tab.stored_path(path.as_ref())));
         let old = self.take(take)?.source().map(|old| old.0.clone());
         self.loose_sources.extend(old.map(|old| (old.id(), old)));
         self.keeping_pools(take, |engine| engine.take_mut(take).map(|mut take| take.set_source(new)))?;

@@ -56,11 +56,23 @@ impl<'a> Audio<'a> {
     }
 }
 
-/// The decoded file of a ReaSamplOmatic5000.
-#[derive(Clone, Debug, Default)]
-pub struct Sample {
+/// The file of a ReaSamplOmatic5000, which need not be in memory.
+pub trait Sample: Send + Sync {
     /// Frames a second.
-    pub sample_rate: u32,
+    fn sample_rate(&self) -> u32;
+
+    /// Its length in frames.
+    fn frames(&self) -> usize;
+
+    /// A stretch that holds frame `first` and at least the three after it, as far as there are any.
+    fn stretch_from(&self, first: usize) -> Arc<Stretch>;
+}
+
+/// Decoded frames of a [`Sample`].
+#[derive(Debug)]
+pub struct Stretch {
+    /// The frame at which it starts.
+    pub first: usize,
     /// One or two channels of one length.
     pub channels: Vec<Vec<f32>>,
 }
@@ -110,7 +122,7 @@ pub struct Processor {
 
 impl Processor {
     /// Starts `stock` from silence. `sample` is the file at [`Stock::sample_path`]; a sampler without it is silent.
-    pub fn new(stock: &Stock, sample_rate: u32, sample: Option<Arc<Sample>>) -> Self {
+    pub fn new(stock: &Stock, sample_rate: u32, sample: Option<Arc<dyn Sample>>) -> Self {
         let values = Values { natural: vec![f64::NAN; stock.parameters().len()], rate: sample_rate.max(1).into() };
         let effect: Box<dyn Effect> = match stock.kind() {
             Kind::Eq => Box::new(eq::Eq::new(&stock.bands())),
@@ -120,7 +132,7 @@ impl Processor {
             Kind::Delay => Box::<delay::Delay>::default(),
             Kind::Reverb => Box::new(reverb::Reverb::new(values.rate)),
             Kind::Synth => Box::<synth::Synth>::default(),
-            Kind::Sampler => Box::new(sampler::Sampler::new(sample.unwrap_or_default(), stock.sampler_mode())),
+            Kind::Sampler => Box::new(sampler::Sampler::new(sample, stock.sampler_mode())),
         };
         let ranges = stock.parameters().map(|parameter| (parameter.scale, parameter.max)).collect();
         let mut processor = Self { effect, ranges, values, is_stale: false };

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::filter::balance;
 use super::voice::{Contour, Instrument, Note, Voices};
-use super::{Audio, Effect, Frame, Sample, Values};
+use super::{Audio, Effect, Frame, Sample, Stretch, Values};
 use crate::SamplerMode;
 
 struct Patch {
-    sample: Arc<Sample>,
+    sample: Option<Arc<dyn Sample>>,
     mode: SamplerMode,
     settings: Settings,
 }
@@ -41,6 +41,24 @@ struct Playhead {
     position: f64,
     step: f64,
     gain: f64,
+    stretch: Arc<Stretch>,
+    /// The positions that `stretch` serves.
+    served: Range<f64>,
+}
+
+impl Playhead {
+    fn new(sample: &dyn Sample, position: f64, gain: f64) -> Self {
+        let (stretch, served) = stretch_at(sample, position);
+        Self { position, step: 1.0, gain, stretch, served }
+    }
+}
+
+/// A stretch with the frames around `position`, and all positions that it has those for.
+fn stretch_at(sample: &dyn Sample, position: f64) -> (Arc<Stretch>, Range<f64>) {
+    let stretch = sample.stretch_from((position as usize).saturating_sub(1));
+    let end = stretch.first + stretch.channels.first().map_or(0, Vec::len);
+    let first = if stretch.first == 0 { 0.0 } else { (stretch.first + 1) as f64 };
+    (stretch, first..if end >= sample.frames() { f64::INFINITY } else { end as f64 - 2.0 })
 }
 
 fn inclusive([first, last]: [f64; 2]) -> RangeInclusive<f64> {
@@ -69,7 +87,8 @@ impl Instrument for Patch {
             && inclusive(*velocities).contains(&velocity)
             && [0.0, f64::from(note.channel) + 1.0].contains(channel);
         let gain = softest_gain + (1.0 - softest_gain) * (velocity - 1.0) / 126.0;
-        (answers && !played.is_empty()).then_some(Playhead { position: played.start, step: 1.0, gain })
+        let sample = self.sample.as_deref().filter(|_| answers && !played.is_empty())?;
+        Some(Playhead::new(sample, played.start, gain))
     }
 
     fn tune(&self, playhead: &mut Playhead, note: Note, wheel: f64) {
@@ -92,8 +111,13 @@ impl Instrument for Patch {
         let position = playhead.position;
         let ending = if *loops { 1.0 } else { ((played.end - position) / playhead.step / fade).min(1.0) };
         playhead.position += playhead.step;
-        let (left, gain) = (self.sample.channels.first()?, playhead.gain * ending);
-        let right = self.sample.channels.get(1).unwrap_or(left);
+        if !playhead.served.contains(&position) {
+            (playhead.stretch, playhead.served) = stretch_at(self.sample.as_deref()?, position);
+        }
+        let Stretch { first, channels } = &*playhead.stretch;
+        let position = position - *first as f64;
+        let (left, gain) = (channels.first()?, playhead.gain * ending);
+        let right = channels.get(1).unwrap_or(left);
         Some([interpolate(left, position) * gains[0] * gain, interpolate(right, position) * gains[1] * gain])
     }
 }
@@ -112,7 +136,7 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
-    pub(super) fn new(sample: Arc<Sample>, mode: Option<SamplerMode>) -> Self {
+    pub(super) fn new(sample: Option<Arc<dyn Sample>>, mode: Option<SamplerMode>) -> Self {
         let patch = Patch { sample, mode: mode.unwrap_or(SamplerMode::Sample), settings: Settings::default() };
         Self { patch, voices: Voices::default() }
     }
@@ -125,8 +149,8 @@ impl Effect for Sampler {
         let [attack, release, decay, note_off_release] = [9, 10, 24, 26].map(|index| values.frames(index));
         let [obeys_note_offs, loops, overrides_release] = [11, 12, 27].map(|index| values.is_on(index));
         let whole = |index| values.get(index).round();
-        let sample = &self.patch.sample;
-        let length = sample.channels.first().map_or(0, Vec::len) as f64;
+        let sample = self.patch.sample.as_deref();
+        let length = sample.map_or(0, Sample::frames) as f64;
         self.patch.settings = Settings {
             contour: Contour::new(attack, decay, sustain, if overrides_release { note_off_release } else { release }),
             gains: balance(pan).map(|gain| gain * volume),
@@ -139,7 +163,7 @@ impl Effect for Sampler {
             obeys_note_offs,
             loops: loops && obeys_note_offs,
             played: (start * length).round()..(end.min(1.0) * length).round(),
-            speed: f64::from(sample.sample_rate) / values.rate * (semitones / 12.0).exp2(),
+            speed: f64::from(sample.map_or(0, Sample::sample_rate)) / values.rate * (semitones / 12.0).exp2(),
             wheel_semitones,
             fade: release.max(1.0),
         };

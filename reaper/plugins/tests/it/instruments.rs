@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
-use reaper_plugins::{Audio, Kind, MidiEvent, Processor, Sample, SamplerMode, Stock};
+use reaper_plugins::{Audio, Kind, MidiEvent, Processor, SamplerMode, Stock};
 
 use crate::rig::*;
 
 /// 400 ms of an instrument, whose sample is 200 ms of 1 kHz at -6 dB.
 fn play(stock: &Stock, events: &[(usize, [u8; 3])]) -> Vec<f32> {
-    let sample = Sample { sample_rate: RATE / 2, channels: vec![sine(2000.0, -6.0, 100)] };
+    let sample = MonoSample { sample_rate: RATE / 2, samples: sine(2000.0, -6.0, 100) };
     let midi: Vec<_> = events.iter().map(|(ms, message)| MidiEvent { frame: frames(*ms), message: *message }).collect();
     let (mut left, mut right) = (vec![0.0; frames(400)], vec![0.0; frames(400)]);
     Processor::new(stock, RATE, Some(Arc::new(sample)))

@@ -3,13 +3,13 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use reaper_plugins::{Audio, Kind, MidiEvent, Processor, Sample, Scale, Stock};
+use reaper_plugins::{Audio, Kind, MidiEvent, Processor, Scale, Stock};
 
-use crate::rig::{RATE, sine};
+use crate::rig::{MonoSample, RATE, sine};
 
 fn play(stock: &Stock, block: usize) -> Vec<f32> {
     let (mut left, mut right) = (sine(300.0, -3.0, 15), sine(700.0, -3.0, 15));
-    let sample = Sample { sample_rate: RATE, channels: vec![left.clone()] };
+    let sample = MonoSample { sample_rate: RATE, samples: left.clone() };
     let mut processor = Processor::new(stock, RATE, Some(Arc::new(sample)));
     let mut midi = vec![MidiEvent { frame: 0, message: [0x90, 60, 100] }];
     for (left, right) in left.chunks_mut(block).zip(right.chunks_mut(block)) {

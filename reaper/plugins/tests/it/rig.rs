@@ -1,8 +1,29 @@
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
-use reaper_plugins::{Audio, Kind, Processor, Stock};
+use reaper_plugins::{Audio, Kind, Processor, Sample, Stock, Stretch};
 
 pub(crate) const RATE: u32 = 48_000;
+
+/// A mono sample, given out a few frames at a time as a long file is.
+pub(crate) struct MonoSample {
+    pub(crate) sample_rate: u32,
+    pub(crate) samples: Vec<f32>,
+}
+
+impl Sample for MonoSample {
+    fn sample_rate(&self) -> u32 {
+        self.sample_rate
+    }
+
+    fn frames(&self) -> usize {
+        self.samples.len()
+    }
+
+    fn stretch_from(&self, first: usize) -> Arc<Stretch> {
+        Arc::new(Stretch { first, channels: vec![self.samples.iter().skip(first).take(7).copied().collect()] })
+    }
+}
 
 /// A new plug-in with parameters set as they are displayed.
 pub(crate) fn stock(kind: Kind, settings: &[(&str, f64)]) -> Stock {

@@ -5,7 +5,7 @@ mod source;
 mod take;
 mod trim;
 
-pub use glue::glue_midi;
+pub use glue::{GluedPart, glue_midi};
 pub use source::{Section, Source, file_source};
 pub use take::{Take, TakeMut, TakeValue, add_take, set_active_take};
 pub use trim::{advance_takes, split};
@@ -45,10 +45,10 @@ pub const FADE_OUT: FadeFields = FadeFields::of("FADEOUT 1 0 0 1 0 0 0");
 /// The keys of an item and its first take, in the order that REAPER writes them.
 #[rustfmt::skip]
 const ORDER: &[&str] = &[
-    "POSITION", "SNAPOFFS", "LENGTH", "LOOP", "ALLTAKES", "FADEIN", "FADEOUT", "MUTE", "COLOR", "BEAT", "FREEZE",
-    "LOCK", "SEL", "YPOS", "GROUP", "IGUID", "IID", "<NOTES", "IMGRESOURCEFLAGS", "NAME", "VOLPAN", "TAKEVOLPAN",
-    "SOFFS", "PLAYRATE", "CHANMODE", "TAKECOLOR", "GUID", "RECPASS", "<SOURCE", "<TAKEFX", "TAKEFX_NCH", "<VOLENV",
-    "<PANENV", "<MUTEENV", "<PITCHENV", "TAKE",
+    "POSITION", "SNAPOFFS", "LENGTH", "LOOP", "ALLTAKES", "FADEIN", "FADEOUT", "MUTE", "MIXFLAG", "COLOR", "BEAT",
+    "FREEZE", "LOCK", "SEL", "YPOS", "GROUP", "IGUID", "IID", "<NOTES", "IMGRESOURCEFLAGS", "NAME", "VOLPAN",
+    "TAKEVOLPAN", "SOFFS", "PLAYRATE", "CHANMODE", "TAKECOLOR", "GUID", "RECPASS", "<SOURCE", "<TAKEFX",
+    "TAKEFX_NCH", "<VOLENV", "<PANENV", "<MUTEENV", "<PITCHENV", "TAKE",
 ];
 
 /// The fields of a `FADEIN` or `FADEOUT` line.

@@ -9,7 +9,7 @@ use reaper_rpp::MAX_LINES;
 use saaga_tests::{Sandbox, wait_until};
 use serde_json::{Value, json};
 
-use super::{PROJECT_START, Trial, looped_project, many, midi_file, silent_wav, sparse};
+use super::{PROJECT_START, Trial, looped_project, many, midi_file, sparse};
 use crate::fixtures::{song_and_deck, step};
 
 #[test]
@@ -116,12 +116,6 @@ fn renders() {
     let markers: Value = (0..256).map(|number| json!({"position": f64::from(number) / 256.0})).collect();
     trial.saaga.ok("edit_markers", json!({"markers": markers}));
     trial.refuses("render_project", json!({"filename": "out.mp3", "chapters": true}), "255");
-
-    silent_wav(&sandbox, "long.wav", 601);
-    let sampler = json!({"track": "0", "fx": "ReaSamplOmatic5000", "add": true, "params": {"File": "long.wav"}});
-    trial.saaga.ok("set_fx_params", sampler);
-    let refusal = trial.saaga.err("render_project", json!({"filename": "out.flac"}));
-    assert!(refusal.to_string().contains("10 minutes"), "{refusal}");
 
     let regions = (0..5001).map(|n| format!("MARKER {n} {n} r{n} 1\nMARKER {n} {n}.5 \"\" 1\n")).collect::<String>();
     sandbox.write("regions.rpp", format!("{PROJECT_START}{regions}>\n"));

@@ -1,0 +1,105 @@
+//! What each file of a render listens to, and for how long.
+
+use reaper_api::{Render, RenderSource};
+use reaper_audio::delivery::Ending;
+use reaper_audio::mix::{Span, Subject};
+use reaper_model::{HeardItem, Model, Plugin};
+use reaper_rpp::item::Item;
+use saaga_core::{Result, ToolError};
+
+use crate::renderer::Order;
+
+/// The most seconds that a file goes on for, while its sound rings out.
+const LONGEST_RING: f64 = 60.0;
+/// How long a file of a set length is listened to after its end, to tell whether it cuts a ring off.
+const RING_CHECK: f64 = 3.0;
+
+/// A [`RenderSource`] that can go to another thread.
+#[derive(Clone, Copy)]
+enum Heard {
+    Master,
+    Track(usize),
+    WholeTrack(usize),
+    Item(usize),
+    ItemViaMaster(usize),
+}
+
+/// The sound of one file.
+#[derive(Clone, Copy)]
+pub(crate) struct Source {
+    heard: Heard,
+    ending: Ending,
+    /// With the tail that was asked for.
+    pub(crate) range: Span,
+    /// Seconds that are played after the range, for what may ring on.
+    pub(crate) overrun: f64,
+}
+
+impl Source {
+    pub(crate) fn of(order: &Order<'_>) -> Self {
+        let Render { source, range: (start, end), tail, sample_rate, channels } = order.render;
+        let item_index = |item: reaper_api::Item<'_>| item.index().unwrap_or(0) as usize;
+        let heard = match source {
+            RenderSource::Master => Heard::Master,
+            RenderSource::Stem(track) => Heard::Track(track.index() as usize),
+            RenderSource::WholeTrack(track) => Heard::WholeTrack(track.index() as usize),
+            RenderSource::Item(item) => Heard::Item(item_index(item)),
+            RenderSource::ItemViaMaster(item) => Heard::ItemViaMaster(item_index(item)),
+        };
+        Self {
+            heard,
+            ending: order.ending,
+            range: Span { start, end: end + tail, sample_rate, channels },
+            overrun: 0.0,
+        }
+    }
+
+    /// Its range and its overrun.
+    pub(crate) fn played(&self) -> Span {
+        Span { end: self.range.end + self.overrun, ..self.range }
+    }
+}
+
+/// Finds sources in the model of their project.
+pub(crate) struct Sources<'m, 'a> {
+    model: &'m Model<'a>,
+    /// Each with its track.
+    items: Vec<(usize, Item<'a>)>,
+}
+
+impl<'m, 'a> Sources<'m, 'a> {
+    pub(crate) fn new(model: &'m Model<'a>) -> Self {
+        Self { model, items: model.items().collect() }
+    }
+
+    pub(crate) fn subject(&self, source: &Source) -> Result<Subject<'a>> {
+        let item = |index: usize| self.items.get(index).copied().ok_or_else(|| ToolError::internal("The item is gone"));
+        Ok(match source.heard {
+            Heard::Master => Subject::Master,
+            Heard::Track(index) => Subject::Track(index),
+            Heard::WholeTrack(index) => Subject::WholeTrack(index),
+            Heard::Item(index) => Subject::Items(vec![HeardItem::alone(item(index)?.1)]),
+            Heard::ItemViaMaster(index) => {
+                item(index).map(|(track, item)| Subject::ItemViaMaster(track, HeardItem::alone(item)))?
+            }
+        })
+    }
+
+    /// Gives an overrun to those that may ring on after their range, with nothing new to be heard there.
+    pub(crate) fn with_overruns(&self, mut sources: Vec<Source>) -> Result<Vec<Source>> {
+        if !self.model.tracks().iter().flat_map(|track| &track.plugins).any(Plugin::may_ring) {
+            return Ok(sources);
+        }
+        for source in &mut sources {
+            let overrun = if source.ending == Ending::Exact { RING_CHECK } else { LONGEST_RING };
+            let Span { start, end, .. } = source.range;
+            // Rounding can leave the last item a hair past the end.
+            let after = end + f64::from(source.range.sample_rate).recip()..end + overrun;
+            let longer = Source { overrun, ..*source };
+            if longer.played().info().is_ok() && self.subject(source)?.only_rings(self.model, start..end, after) {
+                *source = longer;
+            }
+        }
+        Ok(sources)
+    }
+}
