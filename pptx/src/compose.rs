@@ -11,8 +11,8 @@ use crate::{Deck, Layout, Placeholder, Slide, text};
 
 /// What a slide shows beside text.
 pub enum Visual {
-    /// An image, with its alt text.
-    Picture(Picture, Option<String>),
+    /// An image.
+    Picture(Picture),
     /// Rows of cells.
     Table(Vec<Vec<String>>),
     /// A chart.
@@ -32,6 +32,8 @@ pub struct Content {
     pub is_subtitled: bool,
     /// Its picture, table or chart.
     pub visual: Option<Visual>,
+    /// What a screen reader says of that.
+    pub alt_text: Option<String>,
     /// Its speaker notes.
     pub notes: Option<String>,
 }
@@ -46,10 +48,11 @@ impl Visual {
 }
 
 impl Deck {
-    /// A deck with the design of this one and none of its slides.
+    /// A deck with the design of this one and none of its slides or properties.
     pub fn emptied(mut self) -> Result<Self> {
         self.delete_slides(&self.slides.clone())?;
-        self.set_sections(&[]).map(|()| self)
+        self.set_sections(&[])?;
+        self.reset_properties().map(|()| self)
     }
 
     fn layout_for(&self, content: &Content) -> Result<Layout> {
@@ -111,16 +114,17 @@ impl Deck {
                     )?
                 }
             };
-            self.edit_shape(&slide.part, id, |shape| {
-                text::set_list(shape.ensure("p:txBody"), list);
-                Ok(())
-            })?;
+            drop(root);
+            self.edit_shape(&slide.part, id, |shape| text::set_list(shape.ensure("p:txBody"), list))?;
         }
-        content.visual.iter().try_for_each(|visual| self.add_visual(&slide, visual, None).map(drop))?;
+        if let Some(visual) = &content.visual {
+            self.add_visual(&slide, visual, None, content.alt_text.as_deref())?;
+        }
         content.notes.iter().try_for_each(|notes| self.set_notes(&slide, notes))?;
         let root = self.package.xml(&slide.part)?;
         let empty: Vec<_> =
             shapes(&root).into_iter().filter(|own| is_final && own.is_empty_placeholder()).map(|own| own.id).collect();
+        drop(root);
         self.delete_shapes(&slide, &empty).map(|()| slide)
     }
 
@@ -151,7 +155,13 @@ impl Deck {
     }
 
     /// Adds a picture, table or chart: at `frame`, else in an empty placeholder, else where there is room.
-    pub fn add_visual(&mut self, slide: &Slide, visual: &Visual, frame: Option<Frame>) -> Result<u32> {
+    pub fn add_visual(
+        &mut self,
+        slide: &Slide,
+        visual: &Visual,
+        frame: Option<Frame>,
+        alt_text: Option<&str>,
+    ) -> Result<u32> {
         let (root, layout) = (self.package.xml(&slide.part)?, self.layout_of(slide)?);
         let is_free = |own: &shape::Shape<'_>| {
             frame.is_none() && own.is_empty_placeholder() && own.role().is_some_and(|role| visual.suits(role))
@@ -159,27 +169,18 @@ impl Deck {
         let place = shapes(&root).into_iter().filter(is_free).min_by_key(|own| own.role() == Some("obj"));
         let room =
             frame.or(place.and_then(|own| frame_on(layout.as_ref(), own))).map_or_else(|| self.free_room(slide), Ok)?;
-        let (mut shape, alt_text) = match visual {
-            Visual::Picture(picture, alt_text) => {
-                (self.picture_shape(slide, picture, room.fitting(picture.aspect()))?, alt_text.as_ref())
-            }
-            Visual::Table(rows) => (self.table_shape(rows, room)?, None),
-            Visual::Chart(chart) => (self.chart_shape(slide, chart, room)?, None),
+        let mut shape = match visual {
+            Visual::Picture(picture) => self.picture_shape(slide, picture, room.fitting(picture.aspect()))?,
+            Visual::Table(rows) => self.table_shape(rows, room)?,
+            Visual::Chart(chart) => self.chart_shape(slide, chart, room)?,
         };
-        shape.find_mut("p:cNvPr").into_iter().zip(alt_text).for_each(|(own, text)| own.set("descr", text));
+        if let Some(alt_text) = alt_text {
+            shape::set_label(&mut shape, "descr", alt_text);
+        }
         let mark: Option<Element> = place.and_then(|own| shape::placeholder(own.element)).cloned();
         shape.find_mut("p:nvPr").into_iter().zip(mark).for_each(|(own, mark)| own.put(mark));
         let id = self.add_shape(slide, shape)?;
         self.delete_shapes(slide, &Vec::from_iter(place.map(|own| own.id))).map(|()| id)
-    }
-
-    /// Gives a shape another box.
-    pub fn set_frame(&mut self, slide: &Slide, id: u32, frame: Frame) -> Result<()> {
-        let (inner, outer) = shape::find(&*self.package.xml(&slide.part)?, id)?.space;
-        self.edit_shape(&slide.part, id, |shape| {
-            crate::table::resize(shape, frame.mapped(outer, inner));
-            Ok(())
-        })
     }
 
     /// Where a shape lies on its slide.

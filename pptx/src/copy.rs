@@ -23,7 +23,7 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// Copies a part and what it links to. Comments, and links to slides that stay behind, are left out.
+    /// Copies a part and what it links to. Links to slides that stay behind are left out.
     fn copy(&mut self, deck: &mut Deck, root: &str) -> Result<String> {
         let (copy, mut pending) = (self.begin(deck, root)?, vec![root.to_owned()]);
         while let Some(part) = pending.pop() {
@@ -34,7 +34,6 @@ impl Copier<'_> {
                 let target = match (link.kind(), self.copies.get(&link.target)) {
                     _ if link.external => Some(link.target.clone()),
                     (_, Some(copy)) => Some(copy.clone()),
-                    ("comments", _) => None,
                     _ if !exists => None,
                     _ if is_shared => Some(link.target.clone()),
                     ("slide", _) => None,
@@ -79,12 +78,16 @@ impl Deck {
         Copier { source: None, copies: HashMap::new() }.copy(self, part)
     }
 
-    /// Copies a slide with its own charts, workbooks and notes. By default the copy follows it.
+    /// Copies a slide with its own charts, workbooks, notes and comments. By default the copy follows it.
     pub fn duplicate_slide(&mut self, slide: &Slide, position: Option<usize>) -> Result<Slide> {
         let position = self.checked_position(position.or(Some(slide.number + 1)))?;
         let part = self.duplicate_part(&slide.part)?;
-        self.package.xml_mut(&part)?.prune(&|own| own.is("p:ext") && own.child("p14:creationId").is_some());
-        self.list_slide(&part, position)
+        if let Some(id) = self.package.xml_mut(&part)?.find_mut("p14:creationId") {
+            id.set("val", uuid::Uuid::new_v4().as_fields().0);
+        }
+        let copies = self.list_slides(&[part], position)?;
+        self.adopt_comments(None, &copies)?;
+        self.slide(position)
     }
 
     /// Copies slides of another deck: with their masters, or onto the layouts here that suit them.
@@ -103,13 +106,14 @@ impl Deck {
         if slides.iter().map(|slide| slide.number).collect::<HashSet<_>>().len() < slides.len() {
             return Err(ToolError::invalid("A slide is named twice. Copy it once, then use duplicate_slide."));
         }
+        self.check_room_for(slides.len())?;
         let (first, layouts) = (self.checked_position(position)?, self.layouts()?);
         let designs = layouts.iter().map(|layout| design(&self.package, &layout.part)).collect::<Result<Vec<_>>>()?;
         let mut copier = Copier { source: Some(&source.package), copies: HashMap::new() };
         // Every slide has its name before any is copied, so that the links among them hold.
-        slides.iter().try_for_each(|slide| copier.begin(self, &slide.part).map(drop))?;
-        let mut imported = Vec::new();
-        for slide in slides {
+        let parts = slides.iter().map(|slide| copier.begin(self, &slide.part)).collect::<Result<Vec<_>>>()?;
+        let imported = self.list_slides(&parts, first)?;
+        for (slide, copy) in slides.iter().zip(&imported) {
             let old = source.layout_of(slide)?.ok_or_else(|| {
                 ToolError::file(format!("Slide {} has no layout. Let PowerPoint repair its deck.", slide.number))
             })?;
@@ -118,17 +122,16 @@ impl Deck {
             let new = twin
                 .or_else(|| layouts.iter().rev().max_by_key(|layout| likeness(layout, &old)).filter(|_| !keeps_design));
             copier.copies.extend(new.map(|layout| (old.part.clone(), layout.part.clone())));
-            let part = copier.copy(self, &slide.part)?;
-            let copy = self.list_slide(&part, self.checked_position(Some(first + imported.len()))?)?;
-            self.fit_to_size(&part, source)?;
+            copier.copy(self, &slide.part)?;
+            self.fit_to_size(&copy.part, source)?;
             if let Some(layout) = new.filter(|_| twin.is_none()) {
                 let (from, to) = self.letterbox(source)?;
                 let mut old = old;
                 old.placeholders.iter_mut().for_each(|own| own.frame = own.frame.map(|frame| frame.mapped(from, to)));
-                self.map_placeholders(&copy, Some(&old), layout)?;
+                self.map_placeholders(copy, Some(&old), layout)?;
             }
-            imported.push(copy);
         }
+        self.adopt_comments(Some(source), &imported)?;
         for master in source.masters()?.iter().filter_map(|master| copier.copies.get(master)) {
             self.list_master(master)?;
             self.package

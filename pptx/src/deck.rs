@@ -19,6 +19,7 @@ pub struct Deck {
     /// The name of the presentation part.
     pub(crate) main: String,
     pub(crate) slides: Vec<Slide>,
+    pub(crate) highest_slide_id: Option<u32>,
 }
 
 /// One entry of the slide list.
@@ -61,7 +62,7 @@ impl Deck {
         if !package.xml(&main)?.is("p:presentation") {
             return Err(ToolError::file("The file is another kind of Office document, not a PowerPoint deck."));
         }
-        let mut deck = Self { package, main, slides: Vec::new() };
+        let mut deck = Self { package, main, slides: Vec::new(), highest_slide_id: None };
         deck.read_slide_list().map(|()| deck)
     }
 
@@ -76,6 +77,7 @@ impl Deck {
             Slide { number, id: entry.number("id").unwrap_or_default(), part, link: link.into(), hidden_in_list }
         };
         self.slides = (1..).zip(entries).map(slide).collect();
+        self.highest_slide_id = self.slides.iter().map(|slide| slide.id).max();
         Ok(())
     }
 
@@ -132,7 +134,8 @@ impl Deck {
                 root.unset("show")
             }
             Ok(())
-        })
+        })?;
+        Ok(())
     }
 
     /// Writes it as a file with this extension.

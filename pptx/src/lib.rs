@@ -3,16 +3,20 @@
 //! A [`Deck`] is a [`package::Package`] of [`xml`] trees. An edit changes only the parts that it must, and in those
 //! it keeps the markup that it doesn't know.
 
+mod cell_text;
 pub mod chart;
 pub mod check;
+mod comments;
 pub mod compose;
 mod copy;
 mod deck;
+mod deleting;
 pub mod edits;
 mod layout;
 mod notes;
 pub mod package;
 pub mod picture;
+mod properties;
 pub mod reading;
 pub mod render;
 pub mod replace;
@@ -22,7 +26,6 @@ mod slides;
 mod table;
 pub mod text;
 mod theme;
-mod timing;
 pub mod xml;
 
 pub use deck::{Deck, Slide};

@@ -29,7 +29,7 @@ fn placeholder(name: &str, role: &str, index: u32, frame: Option<Frame>) -> Elem
         shape.ensure("p:spPr").insert(shape::geometry("rect"));
     }
     if role == "body" {
-        text::set(shape.ensure("p:txBody"), "");
+        shape.push(Element::new("p:txBody").with_children(["a:bodyPr", "a:p"].map(Element::new)));
     }
     shape
 }
@@ -60,8 +60,7 @@ impl Deck {
                 shape::id_of(own) == Some(id)
                     && shape::placeholder(own).and_then(|mark| mark.get("type")) == Some("body")
             };
-            page.select_mut(&is_body).into_iter().for_each(|shape| write(shape.ensure("p:txBody"), notes));
-            Ok(())
+            page.select_mut(&is_body).into_iter().try_for_each(|shape| write(shape.ensure("p:txBody"), notes))
         })
     }
 
@@ -117,7 +116,7 @@ impl Deck {
     }
 }
 
-fn write(body: &mut Element, notes: &str) {
+fn write(body: &mut Element, notes: &str) -> Result<()> {
     let is_heading =
         |paragraph: &Element| HEADINGS.iter().any(|heading| text::of_paragraph(paragraph).starts_with(heading));
     let mark_headings = |body: &mut Element, is_bold: bool| {
@@ -129,6 +128,7 @@ fn write(body: &mut Element, notes: &str) {
     };
     // A line that replaces a heading must not take its weight.
     mark_headings(body, false);
-    text::set(body, notes);
+    text::set(body, notes)?;
     mark_headings(body, true);
+    Ok(())
 }

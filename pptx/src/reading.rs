@@ -262,7 +262,7 @@ impl Deck {
 
     /// An image's format, and its size in pixels if it has one.
     pub fn image_format(&self, part: &str) -> Result<(String, Option<(u32, u32)>)> {
-        Ok(match picture::probe(&self.package.first_bytes(part, IMAGE_HEADER_BYTES)?) {
+        Ok(match picture::bitmap::probe(&self.package.first_bytes(part, IMAGE_HEADER_BYTES)?) {
             Some((format, size)) => (format!("{format:?}").to_uppercase(), Some(size)),
             None => (part_name::extension(part).to_uppercase(), None),
         })

@@ -75,7 +75,8 @@ impl Deck {
     /// Brings the sections in line with the slide list. Each stays with its longest unbroken run of slides, and
     /// takes in the new and the stray ones that follow that.
     pub(crate) fn mend_sections(&mut self) -> Result<()> {
-        let Some(list) = self.package.xml_mut(&self.main)?.find_mut("p14:sectionLst") else { return Ok(()) };
+        let extensions = self.package.xml_mut(&self.main)?.child_mut("p:extLst");
+        let Some(list) = extensions.and_then(|list| list.find_mut("p14:sectionLst")) else { return Ok(()) };
         let mut sections = list.take("p14:section");
         let owners: HashMap<_, _> = sections
             .iter()

@@ -1,5 +1,7 @@
 //! Shapes: finding them, their boxes, and making new ones.
 
+use std::collections::HashSet;
+
 use saaga_core::{Result, ToolError};
 use serde::Serialize;
 
@@ -98,6 +100,13 @@ pub(crate) fn identity(element: &Element) -> Option<&Element> {
     TAGS.contains(&element.name.as_str()).then(|| element.children().next()?.child("p:cNvPr")).flatten()
 }
 
+/// Sets one of the attributes that name or describe a shape.
+pub(crate) fn set_label(shape: &mut Element, attribute: &str, text: &str) {
+    if let Some(identity) = shape.find_mut("p:cNvPr") {
+        identity.set(attribute, text);
+    }
+}
+
 pub(crate) fn id_of(element: &Element) -> Option<u32> {
     identity(element)?.number("id")
 }
@@ -156,22 +165,35 @@ impl<'a> Shape<'a> {
 /// The shapes of a slide, layout or master from back to front, each group before its members. Of
 /// `mc:AlternateContent` it takes the first branch that has any.
 pub fn shapes(root: &Element) -> Vec<Shape<'_>> {
+    root.at(&TREE).map(shapes_in).unwrap_or_default()
+}
+
+pub(crate) fn shapes_in(tree: &Element) -> Vec<Shape<'_>> {
     let mut found = Vec::new();
-    root.at(&TREE).into_iter().for_each(|tree| collect(tree, None, Default::default(), &mut found));
+    collect(tree, None, Default::default(), &mut found);
     found
+}
+
+/// The branch that is read, if `element` is `mc:AlternateContent`.
+pub(crate) fn read_branch(element: &Element) -> Option<&Element> {
+    let has_shapes = |branch: &&Element| branch.children().any(|child| identity(child).is_some());
+    element.is("mc:AlternateContent").then(|| element.children().find(has_shapes))?
+}
+
+/// The [`Shape::space`] of the members of a group that lies in `space`.
+pub(crate) fn inner_space(group: &Element, space: (Frame, Frame)) -> (Frame, Frame) {
+    let inner = transform(group).and_then(|transform| Frame::read(transform, ["a:chOff", "a:chExt"]));
+    inner.zip(Frame::of(group).map(|outer| outer.mapped(space.0, space.1))).unwrap_or(space)
 }
 
 fn collect<'a>(parent: &'a Element, group: Option<u32>, space: (Frame, Frame), found: &mut Vec<Shape<'a>>) {
     for element in parent.children() {
-        if element.is("mc:AlternateContent") {
-            let branch = element.children().find(|branch| branch.children().any(|child| identity(child).is_some()));
-            branch.into_iter().for_each(|branch| collect(branch, group, space, found));
+        if let Some(branch) = read_branch(element) {
+            collect(branch, group, space, found);
         } else if let Some(id) = id_of(element) {
             found.push(Shape { element, id, group, space });
             if element.is("p:grpSp") {
-                let inner = transform(element).and_then(|own| Frame::read(own, ["a:chOff", "a:chExt"]));
-                let own = inner.zip(Frame::of(element).map(|outer| outer.mapped(space.0, space.1)));
-                collect(element, Some(id), own.unwrap_or(space), found);
+                collect(element, Some(id), inner_space(element, space), found);
             }
         }
     }
@@ -183,18 +205,24 @@ pub fn find(root: &Element, id: u32) -> Result<Shape<'_>> {
     let mut found = all.iter().filter(|shape| shape.id == id);
     match (found.next(), found.next()) {
         (Some(shape), None) => Ok(*shape),
-        (Some(_), Some(_)) => Err(ToolError::conflict(format!(
-            "Several shapes on the slide have the id {id}. Use replace_text, or save the deck in PowerPoint, which renumbers them."
-        ))),
-        (None, _) => {
-            let listed: Vec<_> =
-                all.iter().take(40).map(|shape| format!("{} ({:.30})", shape.id, shape.label("name"))).collect();
-            Err(ToolError::not_found(format!(
-                "The slide has no shape {id}. It has: {}.",
-                if all.is_empty() { "none".into() } else { listed.join(", ") }
-            )))
-        }
+        (Some(_), Some(_)) => Err(repeated_id(id)),
+        (None, _) => Err(no_such_shape(id, &all)),
     }
+}
+
+pub(crate) fn repeated_id(id: u32) -> ToolError {
+    ToolError::conflict(format!(
+        "Several shapes on the slide have the id {id}. Use replace_text, or save the deck in PowerPoint, which renumbers them."
+    ))
+}
+
+pub(crate) fn no_such_shape(id: u32, all: &[Shape<'_>]) -> ToolError {
+    let listed: Vec<_> =
+        all.iter().take(40).map(|shape| format!("{} ({:.30})", shape.id, shape.label("name"))).collect();
+    ToolError::not_found(format!(
+        "The slide has no shape {id}. It has: {}.",
+        if all.is_empty() { "none".into() } else { listed.join(", ") }
+    ))
 }
 
 /// A shape of a kind (`sp`, `pic`, `cxnSp` or `graphicFrame`) with nothing but what the schema demands.
@@ -222,19 +250,42 @@ pub(crate) fn text_box(frame: Frame, content: &str) -> Result<Element> {
     frame.write(&mut shape);
     shape
         .put(fragment(r#"<p:txBody><a:bodyPr wrap="square"><a:spAutoFit/></a:bodyPr><a:lstStyle/><a:p/></p:txBody>"#)?);
-    text::set(shape.ensure("p:txBody"), content);
+    text::set(shape.ensure("p:txBody"), content)?;
     Ok(shape)
+}
+
+/// The ids that a slide has left for new shapes: those after its highest, and then any.
+pub(crate) struct FreeIds {
+    used: HashSet<u32>,
+    last: u32,
+}
+
+impl FreeIds {
+    pub(crate) fn of(root: &Element) -> Self {
+        let identities = root.descendants().filter(|element| element.local_name() == "cNvPr");
+        let used: HashSet<u32> = identities.filter_map(|identity| identity.number("id")).collect();
+        Self { last: used.iter().copied().max().unwrap_or(1), used }
+    }
+
+    /// Gives a shape the next id, and adds that to its name.
+    pub(crate) fn assign(&mut self, shape: &mut Element) -> u32 {
+        loop {
+            self.last = if self.last < i32::MAX as u32 { self.last + 1 } else { 2 };
+            if self.used.insert(self.last) {
+                break;
+            }
+        }
+        if let Some(identity) = shape.find_mut("p:cNvPr") {
+            identity.set("name", format!("{} {}", identity.get("name").unwrap_or_default(), self.last));
+            identity.set("id", self.last);
+        }
+        self.last
+    }
 }
 
 /// Puts a shape in front of the others under a new id, which it gives.
 pub(crate) fn append(root: &mut Element, mut shape: Element) -> u32 {
-    let ids = || root.descendants().filter(|own| own.local_name() == "cNvPr").filter_map(|own| own.number::<u32>("id"));
-    let next = ids().max().map_or(Some(2), |last| last.checked_add(1).filter(|id| i32::try_from(*id).is_ok()));
-    let id = next.or_else(|| (2..).find(|id| ids().all(|used| used != *id))).unwrap_or(2);
-    if let Some(identity) = shape.find_mut("p:cNvPr") {
-        identity.set("name", format!("{} {id}", identity.get("name").unwrap_or_default()));
-        identity.set("id", id);
-    }
+    let id = FreeIds::of(root).assign(&mut shape);
     root.ensure(TREE[0]).ensure(TREE[1]).insert(shape);
     id
 }
@@ -253,38 +304,12 @@ impl Deck {
     }
 
     pub(crate) fn add_shape(&mut self, slide: &Slide, shape: Element) -> Result<u32> {
-        Ok(append(self.package.xml_mut(&slide.part)?, shape))
+        self.package.edit(&slide.part, |root| Ok(append(root, shape)))
     }
 
     /// Replaces a shape's text, and keeps the formatting of what stays.
     pub fn set_text(&mut self, slide: &Slide, id: u32, content: &str) -> Result<()> {
-        self.edit_shape(&slide.part, id, |shape| {
-            if !shape.is("p:sp") {
-                return Err(ToolError::invalid(format!(
-                    "Shape {id} holds no text of its own. Name a shape inside a group; for a table, chart or SmartArt use set_table, set_chart or replace_text."
-                )));
-            }
-            text::set(shape.ensure("p:txBody"), content);
-            Ok(())
-        })
-    }
-
-    /// Adds a text box and gives its id. A side that is not given fits the slide and the text.
-    pub fn add_text_box(
-        &mut self,
-        slide: &Slide,
-        content: &str,
-        (left, top): (i64, i64),
-        size: (Option<i64>, Option<i64>),
-    ) -> Result<u32> {
-        // Text of the usual 18 points.
-        let (letter, line, insets) = (emu(0.125), emu(0.3), (emu(0.2), emu(0.1)));
-        let lengths = || content.lines().map(|own| own.chars().count() as i64 * letter);
-        let room = (self.size()?.width - left - emu(0.25)).max(emu(1.0));
-        let width = size.0.unwrap_or((lengths().max().unwrap_or(0) + insets.0).clamp(emu(1.0), room));
-        let lines: i64 = lengths().map(|length| (length - 1).max(0) / (width - insets.0).max(letter) + 1).sum();
-        let height = size.1.unwrap_or(lines.clamp(1, 1000) * line + insets.1);
-        self.add_shape(slide, text_box(Frame { left, top, width, height }, content)?)
+        self.edit_slide(slide, |editor| editor.set_text(id, content))
     }
 
     /// Sets a slide's title, which is made if it is missing, and gives its id.

@@ -6,7 +6,7 @@ use saaga_core::{Result, ToolError};
 
 use crate::deck::content_type;
 use crate::theme::blank_tree;
-use crate::xml::{Element, fragment};
+use crate::xml::{Element, Node, fragment};
 use crate::{Deck, Layout, Slide, shape};
 
 const SLIDE_IDS: std::ops::RangeInclusive<u32> = 256..=i32::MAX as u32;
@@ -25,29 +25,51 @@ pub(crate) fn number_field(shown: &str) -> Result<Element> {
 impl Deck {
     /// The number that a new slide gets for a `position` from 1, which by default is the end.
     pub(crate) fn checked_position(&self, position: Option<usize>) -> Result<usize> {
+        self.check_room_for(1)?;
         let end = self.slides.len() + 1;
-        if end > MAX_SLIDES {
-            return Err(ToolError::limit(format!("A deck may have {MAX_SLIDES} slides. Start another.")));
-        }
         let refusal = || ToolError::invalid(format!("`position` must be from 1 to {end}."));
         position.map_or(Ok(end), |position| (1..=end).contains(&position).then_some(position).ok_or_else(refusal))
     }
 
-    /// Enters a slide's part in the slide list.
-    pub(crate) fn list_slide(&mut self, part: &str, position: usize) -> Result<Slide> {
-        let ids = || self.slides.iter().map(|slide| slide.id);
-        let next = ids().max().map(|last| last.saturating_add(1)).filter(|id| SLIDE_IDS.contains(id));
-        let id = next.or_else(|| SLIDE_IDS.into_iter().find(|id| ids().all(|used| used != *id))).unwrap_or_default();
-        let link = self.package.relate(&self.main.clone(), "slide", part)?;
-        let list = self.package.xml_mut(&self.main)?.ensure("p:sldIdLst");
-        let mut entries = list.take("p:sldId");
-        entries.insert(position - 1, Element::new("p:sldId").with("id", id).with("r:id", &link));
-        entries.into_iter().for_each(|entry| list.push(entry));
-        self.slides
-            .insert(position - 1, Slide { number: position, id, part: part.into(), link, hidden_in_list: false });
-        self.slides[position..].iter_mut().for_each(|later| later.number += 1);
-        self.mend_sections()?;
-        self.slide(position)
+    /// Refuses to add more slides than the deck has room for.
+    pub(crate) fn check_room_for(&self, slides: usize) -> Result<()> {
+        if self.slides.len() + slides > MAX_SLIDES {
+            return Err(ToolError::limit(format!("A deck may have {MAX_SLIDES} slides. Start another.")));
+        }
+        Ok(())
+    }
+
+    fn new_slide_ids(&self, count: usize) -> Vec<u32> {
+        let next = self.highest_slide_id.map_or(0, |last| last.saturating_add(1)).max(*SLIDE_IDS.start());
+        let mut ids: Vec<_> = (next..=*SLIDE_IDS.end()).take(count).collect();
+        if ids.len() < count {
+            let used: HashSet<_> = self.slides.iter().map(|slide| slide.id).collect();
+            ids = SLIDE_IDS.filter(|id| !used.contains(id)).take(count).collect();
+        }
+        ids
+    }
+
+    /// Enters parts in the slide list, from `position` on.
+    pub(crate) fn list_slides(&mut self, parts: &[String], position: usize) -> Result<Vec<Slide>> {
+        let (main, mut added) = (self.main.clone(), Vec::new());
+        for (part, id) in parts.iter().zip(self.new_slide_ids(parts.len())) {
+            let link = self.package.relate(&main, "slide", part)?;
+            added.push(Slide { number: position + added.len(), id, part: part.clone(), link, hidden_in_list: false });
+            self.highest_slide_id = self.highest_slide_id.max(Some(id));
+        }
+        let list = self.package.xml_mut(&main)?.ensure("p:sldIdLst");
+        let mut place = list.nodes.len();
+        if position <= self.slides.len() {
+            let mut entries = list.placed_children().filter(|(_, entry)| entry.is("p:sldId"));
+            place = entries.nth(position - 1).map_or(place, |(place, _)| place);
+        }
+        let entry = |slide: &Slide| Element::new("p:sldId").with("id", slide.id).with("r:id", &slide.link);
+        list.nodes.splice(place..place, added.iter().map(entry).map(Node::Element));
+        for later in &mut self.slides[position - 1..] {
+            later.number += added.len();
+        }
+        self.slides.splice(position - 1..position - 1, added.iter().cloned());
+        self.mend_sections().map(|()| added)
     }
 
     /// Adds a slide with the layout's empty placeholders, and its number if the master asks for one.
@@ -70,7 +92,8 @@ impl Deck {
         let part = self.package.unused_name("ppt/slides/slide", "xml");
         self.package.add_xml(&part, &content_type("slide"), root);
         self.package.relate(&part, "slideLayout", &layout.part)?;
-        self.list_slide(&part, position)
+        self.list_slides(&[part], position)?;
+        self.slide(position)
     }
 
     /// Puts these slides first, in this order. The others follow as they were.
@@ -150,12 +173,13 @@ impl Deck {
             .all_related(&self.main, "presProps")?
             .into_iter()
             .chain(self.package.all_related(&self.main, "slide")?);
-        parts.filter(|_| !gone.is_empty()).try_for_each(|part| {
+        for part in parts.filter(|_| !gone.is_empty()) {
             self.package.rewrite(&part, |root| {
                 root.prune(&starts_one);
                 Ok(())
-            })
-        })
+            })?;
+        }
+        Ok(())
     }
 
     /// The file's properties repeat every slide's title, and its thumbnail shows the first. PowerPoint makes both anew.
@@ -164,13 +188,14 @@ impl Deck {
         let links = self.package.relationships("")?;
         let is_summary = |kind: &str| matches!(kind, "extended-properties" | "extendedProperties");
         let part = links.iter().find(|link| is_summary(link.kind()) && self.package.contains(&link.target));
-        part.map_or(Ok(()), |link| {
+        if let Some(link) = part {
             self.package.rewrite(&link.target, |root| {
-                root.remove_where(|own| {
-                    matches!(own.local_name(), "TitlesOfParts" | "HeadingPairs" | "Slides" | "Notes" | "HLinks")
+                root.remove_where(|entry| {
+                    matches!(entry.local_name(), "TitlesOfParts" | "HeadingPairs" | "Slides" | "Notes" | "HLinks")
                 });
                 Ok(())
-            })
-        })
+            })?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use saaga_core::{Result, ToolError, check_count};
 
 use crate::deck::content_type;
 use crate::shape::{self, Frame, emu};
-use crate::xml::{Element, fragment};
+use crate::xml::{Element, Size, fragment};
 use crate::{Deck, Slide, text};
 
 const MAX_ROWS: usize = 1_000;
@@ -20,6 +20,15 @@ pub(crate) fn read(table: &Element) -> Vec<Vec<String>> {
 
 fn total<'a>(elements: impl Iterator<Item = &'a Element>, name: &str) -> i64 {
     elements.filter_map(|own| own.number::<i32>(name)).map(i64::from).sum()
+}
+
+/// The box of `shape`, if it is a table. PowerPoint keeps the frame at the size that the rows have grown to. Google
+/// Slides leaves it at one size for all, so that only the columns and rows count.
+pub(crate) fn grid_frame(shape: &Element) -> Option<Frame> {
+    let (table, frame) = (shape.at(&["a:graphic", "a:graphicData", "a:tbl"])?, Frame::of(shape)?);
+    let width = total(table.child("a:tblGrid")?.children(), "w");
+    let grown = if (frame.width - width).abs() < emu(0.05) { frame.height } else { 0 };
+    (width > 0).then(|| Frame { width, height: total(table.all("a:tr"), "h").max(grown), ..frame })
 }
 
 fn scale_to(elements: Vec<&mut Element>, name: &str, wanted: i64) {
@@ -47,16 +56,19 @@ fn column_count(rows: &[Vec<String>]) -> Result<usize> {
 }
 
 /// Makes `parent` have `count` children of a name. They come and go before the last `spared`, and new ones look like
-/// the one before them.
-fn set_count(parent: &mut Element, name: &str, count: usize, spared: usize) {
+/// the one before them. What they take is added to `grown`.
+fn set_count(parent: &mut Element, name: &str, count: usize, spared: usize, grown: &mut Size) -> Result<()> {
     let mut children = parent.take(name);
     let last = children.split_off(children.len() - if children.len() > 2 && count > 1 { spared } else { 0 });
     let mut model = children.last().cloned().unwrap_or_else(|| Element::new(name));
     // Their extensions hold ids.
     model.remove("a:extLst");
     model.visit_mut(&mut |own| SPANS.iter().for_each(|span| own.unset(span)));
+    *grown += Size::of(&model).times(count.saturating_sub(children.len() + last.len()));
+    grown.check_room()?;
     children.resize(count - last.len(), model);
     parent.extend(children.into_iter().chain(last));
+    Ok(())
 }
 
 /// Ends merged cells at the table's edge, and frees the cells that none covers.
@@ -97,14 +109,18 @@ fn fill(shape: &mut Element, rows: &[Vec<String>]) -> Result<()> {
         .map(|name| usize::from(table.child("a:tblPr").and_then(|own| own.flag(name)) == Some(true)));
     let (grid, old_height) = (table.ensure("a:tblGrid"), frame.height);
     let width = total(grid.children(), "w");
-    set_count(grid, "a:gridCol", columns, has_last_column);
+    let mut grown = Size::default();
+    set_count(grid, "a:gridCol", columns, has_last_column, &mut grown)?;
     scale_to(grid.children_mut().collect(), "w", width);
     let rows_before = total(table.all("a:tr"), "h");
-    set_count(table, "a:tr", rows.len(), has_totals);
-    table.all_mut("a:tr").for_each(|row| set_count(row, "a:tc", columns, has_last_column));
+    set_count(table, "a:tr", rows.len(), has_totals, &mut grown)?;
+    for row in table.all_mut("a:tr") {
+        set_count(row, "a:tc", columns, has_last_column, &mut grown)?;
+    }
     if old != (rows.len(), columns) {
         mend_spans(table, (rows.len(), columns));
     }
+    let mut filled = Size::default();
     for (top, (row, texts)) in table.all_mut("a:tr").zip(rows).enumerate() {
         for (left, cell) in row.all_mut("a:tc").enumerate() {
             let new = texts.get(left).map_or("", String::as_str);
@@ -114,7 +130,9 @@ fn fill(shape: &mut Element, rows: &[Vec<String>]) -> Result<()> {
                     "`rows[{top}][{left}]` lies under a merged cell, where it would not show. Give \"\" there."
                 )));
             }
-            text::set(cell.ensure("a:txBody"), new);
+            text::set(cell.ensure("a:txBody"), new)?;
+            filled += Size::of(cell);
+            filled.check_room()?;
         }
     }
     let height = old_height.max(rows_before) + total(table.all("a:tr"), "h") - rows_before;

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::xml::{Element, Node};
+use saaga_core::Result;
+
+use crate::xml::{Element, Node, Size};
 
 /// In text that is written, a break within a paragraph.
 const SOFT_BREAK: char = '\u{b}';
@@ -48,6 +50,25 @@ fn runs(text: &str, properties: Option<&Element>) -> Vec<Element> {
         (index > 0).then(|| piece("a:br")).into_iter().chain(run)
     });
     lines.collect()
+}
+
+/// The most markup that one more line can take, if it is formatted like something in `paragraph`.
+pub(crate) fn line_size(paragraph: &Element) -> Size {
+    let formats = paragraph.descendants().filter(|element| element.is("a:rPr") || element.is("a:endParaRPr"));
+    let mut size = formats.map(Size::of).max_by_key(|size| size.memory()).unwrap_or_default();
+    size += paragraph.child("a:pPr").map(Size::of).unwrap_or_default();
+    // A paragraph or a break, and a run with its text.
+    size += Size { nodes: 4, bytes: 0 };
+    size
+}
+
+/// Refuses text with more lines than a part can hold, before they are made.
+fn check_room(body: &Element, texts: &[impl AsRef<str>]) -> Result<()> {
+    let count = |text: &str| text.lines().map(|line| 1 + line.matches(['\r', SOFT_BREAK]).count()).sum::<usize>();
+    let lines: usize = texts.iter().map(|text| count(text.as_ref())).sum();
+    let line = body.all("a:p").map(line_size).max_by_key(|size| size.memory());
+    let added = lines.saturating_sub(body.all("a:p").count());
+    line.unwrap_or_else(|| line_size(&Element::default())).times(added).check_room()
 }
 
 /// Applies edits, which are in order and apart. New text takes the format of the first run that it replaces.
@@ -96,22 +117,25 @@ fn unlinked(mut element: Element) -> Element {
 /// Changes only the words between what the old and the new text share at their start and their end.
 fn rewrite(paragraph: &mut Element, new: &str) {
     let old = of_paragraph(paragraph);
-    let (old_words, new_words) = (words(&old), words(new));
-    let head = old_words.iter().zip(&new_words).take_while(|(old, new)| old == new).count();
-    let tail = old_words[head..].iter().rev().zip(new_words[head..].iter().rev()).take_while(|(old, new)| old == new);
-    let (head, tail): (usize, usize) = (old_words[..head].concat().len(), tail.map(|(word, _)| word.len()).sum());
-    if old != new {
-        splice(paragraph, &[(head..old.len() - tail, new[head..new.len() - tail].to_owned())]);
+    if old == new {
+        return;
     }
+    let head = shared_length(words(&old), words(new));
+    let tail = shared_length(words(&old[head..]).rev(), words(&new[head..]).rev());
+    splice(paragraph, &[(head..old.len() - tail, new[head..new.len() - tail].to_owned())]);
+}
+
+fn shared_length<'a>(old: impl Iterator<Item = &'a str>, new: impl Iterator<Item = &'a str>) -> usize {
+    old.zip(new).take_while(|(old, new)| old == new).map(|(word, _)| word.len()).sum()
 }
 
 /// Runs of letters and digits, and each other character.
-fn words(text: &str) -> Vec<&str> {
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let pieces = text.split_inclusive(|letter: char| !letter.is_alphanumeric()).flat_map(|piece| {
         let (word, mark) = piece.split_at(piece.trim_end_matches(|letter: char| !letter.is_alphanumeric()).len());
         [word, mark]
     });
-    pieces.filter(|piece| !piece.is_empty()).collect()
+    pieces.filter(|piece| !piece.is_empty())
 }
 
 /// A paragraph with the level and format of `model`.
@@ -131,11 +155,12 @@ pub(crate) fn with_plain_line_ends(text: &str) -> String {
 
 /// The paragraphs of `text`. A line that ended in a break still does, if it or the number of lines is as it was.
 fn split_paragraphs(text: &str, old: &[String]) -> Vec<String> {
+    let lines: Vec<_> = text.split('\n').collect();
     let old_lines: Vec<_> = old
         .iter()
         .flat_map(|paragraph| paragraph.split_inclusive('\n').chain(paragraph.is_empty().then_some("")))
+        .take(lines.len() + 1)
         .collect();
-    let lines: Vec<_> = text.split('\n').collect();
     let (mut paragraphs, mut continues) = (Vec::<String>::new(), false);
     for (index, line) in lines.iter().enumerate() {
         let own = line.replace(SOFT_BREAK, "\n");
@@ -150,26 +175,30 @@ fn split_paragraphs(text: &str, old: &[String]) -> Vec<String> {
 }
 
 /// Replaces a body's text. Paragraphs keep their level and format, and added ones follow the one before them.
-pub(crate) fn set(body: &mut Element, text: &str) {
+pub(crate) fn set(body: &mut Element, text: &str) -> Result<()> {
+    check_room(body, &[text])?;
     body.ensure("a:bodyPr");
-    let old = body.take("a:p");
+    let mut old = body.take("a:p");
     let old_texts: Vec<_> = old.iter().map(of_paragraph).collect();
     let new = split_paragraphs(&with_plain_line_ends(text), &old_texts);
     let head = old_texts.iter().zip(&new).take_while(|(old, new)| old == new).count();
     let tail = old_texts[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
     let blank = Element::new("a:p");
+    let model = paragraph_like(old[..old.len() - tail].last().or(old.first()).unwrap_or(&blank), "");
+    let count = old.len();
     for (index, text) in new.iter().enumerate() {
         let from_end = new.len() - index;
-        let own = if from_end <= tail { old.get(old.len() - from_end) } else { old[..old.len() - tail].get(index) };
-        let model = old[..old.len() - tail].last().or(old.first()).unwrap_or(&blank);
-        let mut paragraph = own.cloned().unwrap_or_else(|| paragraph_like(model, text));
+        let kept = if from_end <= tail { old.get_mut(count - from_end) } else { old[..count - tail].get_mut(index) };
+        let mut paragraph = kept.map(std::mem::take).unwrap_or_else(|| paragraph_like(&model, text));
         rewrite(&mut paragraph, text);
         body.push(paragraph);
     }
+    Ok(())
 }
 
 /// Replaces a body's text by a list. Each two spaces or tab before an entry put it one level deeper.
-pub(crate) fn set_list(body: &mut Element, entries: &[String]) {
+pub(crate) fn set_list(body: &mut Element, entries: &[String]) -> Result<()> {
+    check_room(body, entries)?;
     let lines =
         entries.iter().flat_map(|entry| with_plain_line_ends(entry).lines().map(str::to_owned).collect::<Vec<_>>());
     let (levels, texts): (Vec<_>, Vec<_>) = lines
@@ -182,9 +211,10 @@ pub(crate) fn set_list(body: &mut Element, entries: &[String]) {
             )
         })
         .unzip();
-    set(body, &texts.join("\n"));
+    set(body, &texts.join("\n"))?;
     body.all_mut("a:p")
         .zip(levels)
         .filter(|(_, level)| *level > 0)
         .for_each(|(paragraph, level)| paragraph.ensure("a:pPr").set("lvl", level));
+    Ok(())
 }

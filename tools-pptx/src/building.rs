@@ -24,7 +24,7 @@ struct NewSlide {
     right_bullets: Option<Vec<String>>,
     /// An image file.
     picture: Option<FilePath>,
-    /// What a screen reader says of the picture.
+    /// What a screen reader says of the picture, table or chart.
     alt_text: Option<String>,
     /// Rows of cells; the first is the header.
     table: Option<Vec<Vec<String>>>,
@@ -36,11 +36,7 @@ struct NewSlide {
 
 impl NewSlide {
     fn content(self, decks: &Decks) -> Result<Content> {
-        let picture = self
-            .picture
-            .map(|path| decks.picture(&path))
-            .transpose()?
-            .map(|picture| Visual::Picture(picture, self.alt_text));
+        let picture = self.picture.map(|path| decks.picture(&path)).transpose()?.map(Visual::Picture);
         let mut visuals = [picture, self.table.map(Visual::Table), self.chart.map(Visual::Chart)].into_iter().flatten();
         let (visual, has_subtitle) = (visuals.next(), self.subtitle.is_some());
         let lists = [self.subtitle.map(|line| vec![line]), self.bullets, self.right_bullets];
@@ -56,6 +52,7 @@ impl NewSlide {
             is_subtitled: has_subtitle && lists.len() == 1,
             lists,
             visual,
+            alt_text: self.alt_text,
             notes: self.notes,
         })
     }
@@ -68,7 +65,7 @@ async fn create_presentation(
     decks: &Decks,
     /// The .pptx file to write.
     output_path: FilePath,
-    /// A deck or .potx whose design to use. Its slides are left out.
+    /// A deck or .potx whose design to use. Its slides and properties are left out.
     template_path: Option<FilePath>,
     /// The slides in order. Every field is optional.
     slides: Option<Vec<NewSlide>>,

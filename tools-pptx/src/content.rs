@@ -1,6 +1,6 @@
 //! The text and pictures of one slide.
 
-use pptx::edits::{Extent, Offset};
+use pptx::edits::{Extent, Offset, SlideEditor};
 use pptx::shape::{emu, shapes};
 use pptx::{Deck, Slide};
 use saaga_core::{FilePath, Result, ToolError, tool};
@@ -46,6 +46,12 @@ struct TextBox {
     size: Option<Size>,
 }
 
+impl TextBox {
+    fn add(&self, editor: &mut SlideEditor<'_>) -> Result<u32> {
+        editor.add_text_box(&self.text, corner(self.position), sides(self.size))
+    }
+}
+
 #[derive(Deserialize, JsonSchema)]
 struct NewContent {
     /// The title.
@@ -78,13 +84,16 @@ impl Updates {
         for title in self.title.iter().filter(|title| !title.is_empty()) {
             updated.push(("title", deck.set_title(slide, title)?));
         }
-        for update in self.shape_updates.iter().flatten() {
-            deck.set_text(slide, update.shape_id, &update.text)?;
-            updated.push(("shape_update", update.shape_id));
-        }
-        for new in self.add_text_boxes.iter().flatten() {
-            updated.push(("text_box", deck.add_text_box(slide, &new.text, corner(new.position), sides(new.size))?));
-        }
+        deck.edit_slide(slide, |editor| {
+            for update in self.shape_updates.iter().flatten() {
+                editor.set_text(update.shape_id, &update.text)?;
+                updated.push(("shape_update", update.shape_id));
+            }
+            for new in self.add_text_boxes.iter().flatten() {
+                updated.push(("text_box", new.add(editor)?));
+            }
+            Ok(())
+        })?;
         let updated: Vec<_> = updated.into_iter().map(|(kind, id)| json!({ "type": kind, "shape_id": id })).collect();
         let message = format!("Wrote {} shape(s) on slide {}.", updated.len(), slide.number);
         done(
@@ -140,7 +149,7 @@ async fn replace_slide_image(
 }
 
 /// Add a text box to a slide. It writes a copy unless `in_place` is set. edit_shapes can also format one.
-#[tool(write)]
+#[tool(destructive)]
 async fn add_text_box(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -149,14 +158,14 @@ async fn add_text_box(
     #[flatten] new: TextBox,
 ) -> Result<Value> {
     let change = move |deck: &mut Deck, _: &Decks| {
-        let id = deck.add_text_box(&deck.slide(slide_number)?, &new.text, corner(new.position), sides(new.size))?;
+        let id = deck.edit_slide(&deck.slide(slide_number)?, |editor| new.add(editor))?;
         done(json!({ "slide_number": slide_number, "shape_id": id }), format!("Added text box {id}."))
     };
     decks.edit(file.named("edited"), change).await
 }
 
 /// Add a picture to a slide, undistorted. It writes a copy unless `in_place` is set.
-#[tool(write)]
+#[tool(destructive)]
 async fn add_image(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -202,16 +211,19 @@ async fn replace_slide_content(
 ) -> Result<Value> {
     let change = move |deck: &mut Deck, _: &Decks| {
         let slide = deck.slide(slide_number)?;
-        let (root, mut doomed) = (deck.package.xml(&slide.part)?, Vec::new());
+        let root = deck.package.xml(&slide.part)?;
+        let (mut emptied, mut doomed) = (Vec::new(), Vec::new());
         for shape in shapes(&root).into_iter().filter(|shape| shape.group.is_none()) {
             let is_footer = matches!(shape.role(), Some("sldNum" | "ftr" | "dt"));
             let is_retitled = shape.is_title() && content.title.as_ref().is_some_and(|title| !title.is_empty());
             match (shape.text(), shape.role()) {
                 _ if is_retitled || (is_footer && preserve_layout && !clear_all) => {}
-                (Some(_), Some(_)) if preserve_layout => deck.set_text(&slide, shape.id, "")?,
+                (Some(_), Some(_)) if preserve_layout => emptied.push(shape.id),
                 (text, _) => doomed.extend((clear_all || text.is_some()).then_some(shape.id)),
             }
         }
+        drop(root);
+        deck.edit_slide(&slide, |editor| emptied.iter().try_for_each(|id| editor.set_text(*id, "")))?;
         deck.delete_shapes(&slide, &doomed)?;
         Updates { title: content.title, shape_updates: None, add_text_boxes: content.text_boxes }.apply(deck, &slide)
     };

@@ -3,6 +3,7 @@
 mod building;
 mod content;
 mod editing;
+mod gathering;
 mod health;
 mod notes;
 mod offers;

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::gathering::Gathered;
 use crate::store::{Decks, Done, InPlace, ToCopy, done, success};
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,11 +72,13 @@ async fn read_notes(
     slide_number: Option<usize>,
 ) -> Result<Value> {
     let read = move |deck: &Deck, _: &_| {
-        let entry = |number| Ok(json!({ "slide": number, "notes": deck.notes(&deck.slide(number)?)? }));
-        slide_number.map_or_else(
-            || Ok(json!({ "slides": (1..=deck.slides().len()).map(entry).collect::<Result<Vec<_>>>()? })),
-            entry,
-        )
+        let mut gathered = Gathered::default();
+        let mut entry =
+            |number| Ok(json!({ "slide": number, "notes": gathered.text(deck.notes(&deck.slide(number)?)?)? }));
+        match slide_number {
+            Some(number) => entry(number),
+            None => Ok(json!({ "slides": (1..=deck.slides().len()).map(entry).collect::<Result<Vec<_>>>()? })),
+        }
     };
     decks.read(pptx_path, read).await
 }
@@ -98,7 +101,10 @@ async fn read_notes_batch(
             (None, Some(range)) => read_range(deck, &range)?,
             (None, None) => (1..=deck.slides().len()).collect(),
         };
-        let entry = |number: &usize| Ok(json!({ "slide_number": number, "notes": deck.notes(&deck.slide(*number)?)? }));
+        let mut gathered = Gathered::default();
+        let entry = |number: &usize| {
+            Ok(json!({ "slide_number": number, "notes": gathered.text(deck.notes(&deck.slide(*number)?)?)? }))
+        };
         Ok(
             json!({ "success": true, "pptx_path": path, "total_slides": numbers.len(), "slides": numbers.iter().map(entry).collect::<Result<Vec<_>>>()? }),
         )

@@ -4,6 +4,7 @@ use pptx::{Deck, Layout, Slide};
 use saaga_core::{FilePath, Page, Result, tool};
 use serde_json::{Value, json};
 
+use crate::gathering::Gathered;
 use crate::store::Decks;
 
 /// Without a `limit`, an outline stops before the slide that would take it past this many bytes of JSON.
@@ -35,11 +36,15 @@ async fn read_slide_content(
     let read = move |deck: &Deck, _: &_| match slide_number {
         Some(number) => Ok(json!(deck.read_slide(&deck.slide(number)?)?)),
         None => {
-            let mut read = deck.slide_reader();
-            let slides = shown(deck, include_hidden)?
-                .into_iter()
-                .map(|slide| or_warning(slide, read(slide).map(|own| json!(own))));
-            Ok(Value::from_iter([("slides", Value::from_iter(slides))]))
+            let (mut read, mut gathered, mut slides) = (deck.slide_reader(), Gathered::default(), Vec::new());
+            for slide in shown(deck, include_hidden)? {
+                let info = read(slide);
+                if let Ok(info) = &info {
+                    gathered.slide(info)?;
+                }
+                slides.push(or_warning(slide, info.map(|info| json!(info))));
+            }
+            Ok(Value::from_iter([("slides", Value::Array(slides))]))
         }
     };
     decks.read(pptx_path, read).await
@@ -125,8 +130,12 @@ async fn read_slides_metadata(
                 json!({ "slide_number": slide.number, "title": deck.title(slide)?, "hidden": deck.is_hidden(slide)?, "slide_id": slide.id }),
             )
         };
-        let slides: Vec<_> =
-            shown(deck, include_hidden)?.into_iter().map(|slide| or_warning(slide, entry(slide))).collect();
+        let (mut gathered, mut slides) = (Gathered::default(), Vec::new());
+        for slide in shown(deck, include_hidden)? {
+            let listed = or_warning(slide, entry(slide));
+            gathered.text(listed["title"].as_str().unwrap_or_default())?;
+            slides.push(listed);
+        }
         Ok(json!({ "pptx_path": path, "total_slides": deck.slides().len(), "slides": slides }))
     };
     decks.read(pptx_path, read).await
@@ -143,7 +152,7 @@ async fn read_outline(
 ) -> Result<Value> {
     let read = move |deck: &Deck, _: &_| {
         let (mut outline, mut next, total) = (String::new(), page.offset, deck.slides().len());
-        let mut bytes = 0;
+        let (mut bytes, mut gathered) = (0, Gathered::default());
         for slide in page.of(deck.slides()) {
             let part = deck
                 .outline(slide)
@@ -152,7 +161,7 @@ async fn read_outline(
             if bytes > OUTLINE_BYTES && page.limit.is_none() && !outline.is_empty() {
                 break;
             }
-            outline += &part;
+            outline += gathered.text(&part)?;
             next = slide.number;
         }
         Ok(json!({ "outline": outline, "total_slides": total, "next_offset": (next < total).then_some(next) }))

@@ -15,14 +15,12 @@ use crate::store::{Decks, extension, success};
 
 const MOST_PICTURES: usize = 20;
 const MOST_ON_A_SHEET: usize = 60;
+/// Of all the pictures of one call.
+const MAX_PNG_BYTES: usize = 128 << 20;
 const USUAL_PAGE: usize = 100;
 
 ranged! {
     struct Pixels(u32) in 160..=4096;
-}
-
-fn renderer(deck: &Deck, path: &Path, numbers: &[usize]) -> Result<Renderer> {
-    Renderer::new(deck, &std::fs::read(path).map_err(|error| ToolError::io("read", path, error))?, numbers)
 }
 
 /// `out.png` for one picture, and `out-3.png` for slide 3 of several.
@@ -33,6 +31,46 @@ fn files_for(path: &Path, separate_slides: &[usize]) -> Vec<PathBuf> {
     let stem = path.file_stem().unwrap_or_default().display();
     let file = |number| path.with_file_name(format!("{stem}-{number}.{}", extension(path)));
     separate_slides.iter().take(MOST_PICTURES).map(file).collect()
+}
+
+/// For each slide, its entry in the reply and its PNG file, if it could be drawn.
+struct Drawings {
+    slides: Vec<Value>,
+    pictures: Vec<Option<Vec<u8>>>,
+}
+
+/// Fails if no slide can be drawn.
+fn draw_all(renderer: &Renderer<'_>, numbers: &[usize], width: u32, call: &Call) -> Result<Drawings> {
+    let (mut slides, mut pictures, mut first_error) = (Vec::new(), Vec::new(), None);
+    for (index, number) in numbers.iter().enumerate() {
+        call.check_cancelled()?;
+        call.progress(index as f64, numbers.len() as f64, "Drawing slides");
+        let mut entry = json!({ "slide_number": number });
+        match renderer.draw(*number, width) {
+            Ok(drawn) => {
+                if drawn.skipped_images > 0 {
+                    entry["images_not_drawn"] = drawn.skipped_images.into();
+                }
+                pictures.push(Some(drawn.png));
+            }
+            Err(error) => {
+                entry["error"] = error.message().into();
+                first_error.get_or_insert(error);
+                pictures.push(None);
+            }
+        }
+        slides.push(entry);
+        if pictures.iter().flatten().map(Vec::len).sum::<usize>() > MAX_PNG_BYTES {
+            return Err(ToolError::limit(format!(
+                "The pictures pass the limit of {} MiB in one call. Give a smaller `width`, or fewer slides.",
+                MAX_PNG_BYTES >> 20
+            )));
+        }
+    }
+    match first_error {
+        Some(error) if pictures.iter().all(Option::is_none) => Err(error),
+        _ => Ok(Drawings { slides, pictures }),
+    }
 }
 
 /// Saves the pictures that could be drawn. A slide that was named twice is saved once.
@@ -77,7 +115,7 @@ async fn render_slides(
     let files = files.map(|path| Destination::output(path, FileKind::PNG, Existing::by_overwrite(overwrite)));
     let targets = writer.targets(&call, files.collect()).await?;
     let draw = move |decks: &Decks| {
-        let (path, deck) = decks.open(&pptx_path)?;
+        let (_, deck) = decks.open(&pptx_path)?;
         let numbers = slide_numbers.unwrap_or_else(|| (1..=deck.slides().len().min(MOST_ON_A_SHEET)).collect());
         let most = if is_sheet { MOST_ON_A_SHEET } else { MOST_PICTURES };
         if !(1..=most).contains(&numbers.len()) {
@@ -86,26 +124,9 @@ async fn render_slides(
                 numbers.len()
             )));
         }
-        let renderer = renderer(&deck, &path, &numbers)?;
-        let (mut slides, mut pictures) = (Vec::new(), Vec::new());
-        for (index, number) in numbers.iter().enumerate() {
-            call.check_cancelled()?;
-            call.progress(index as f64, numbers.len() as f64, "Drawing slides");
-            let drawn =
-                renderer.draw(*number, if is_sheet { sheet_cells(numbers.len(), width.get()).0 } else { width.get() });
-            slides.push(match &drawn {
-                Ok(drawn) if drawn.skipped_images > 0 => {
-                    json!({ "slide_number": number, "images_not_drawn": drawn.skipped_images })
-                }
-                Ok(_) => json!({ "slide_number": number }),
-                Err(error) if numbers.len() == 1 => return Err(error.clone()),
-                Err(error) => json!({ "slide_number": number, "error": error.message() }),
-            });
-            pictures.push(drawn.ok().map(|drawn| drawn.png));
-        }
-        if pictures.iter().all(Option::is_none) {
-            return Err(ToolError::unsupported(slides[0]["error"].as_str().unwrap_or_default()));
-        }
+        let renderer = Renderer::new(&deck, &numbers)?;
+        let each_width = if is_sheet { sheet_cells(numbers.len(), width.get()).0 } else { width.get() };
+        let Drawings { slides, pictures } = draw_all(&renderer, &numbers, each_width, &call)?;
         let pictures = if is_sheet { vec![Some(self::contact_sheet(&pictures, width.get())?)] } else { pictures };
         let saved = save(targets, &pictures)?;
         let files: Vec<_> = saved.iter().map(|file| &file.path).collect();
@@ -127,23 +148,20 @@ async fn render_slides(
 #[tool(read)]
 async fn check_presentation(
     decks: &Decks,
+    call: &Call,
     /// The deck.
     pptx_path: FilePath,
     #[flatten] page: Page,
 ) -> Result<Value> {
+    let call = call.clone();
     let check = move |deck: &Deck, path: &Path| {
-        let mut findings = deck.repair_findings(&extension(path))?;
-        let (repairs, renderer) = (findings.len(), renderer(deck, path, &Vec::from_iter(1..=deck.slides().len())).ok());
-        let mut unmeasured = Vec::new();
-        for slide in deck.slides() {
-            let measured = renderer.as_ref().and_then(|renderer| deck.look_findings(slide, Some(renderer)).ok());
-            unmeasured.extend(measured.is_none().then_some(slide.number));
-            // A slide that can't be read is among the repairs.
-            findings.extend(measured.or_else(|| deck.look_findings(slide, None).ok()).into_iter().flatten());
-        }
+        let found = deck.check(&extension(path), |number| {
+            call.progress(number as f64, deck.slides().len() as f64, "Checking slides");
+            call.check_cancelled()
+        })?;
         Ok(json!({
-            "total": findings.len(), "needs_repair": repairs, "findings": page.or_limit(USUAL_PAGE).of(findings),
-            "overflow_not_checked_on": unmeasured,
+            "total": found.total, "needs_repair": found.repairs, "findings": page.or_limit(USUAL_PAGE).of(found.listed),
+            "overflow_not_checked_on": found.unmeasured,
         }))
     };
     decks.read(pptx_path, check).await

@@ -1,5 +1,7 @@
 //! Shapes, tables and charts.
 
+use std::collections::BTreeMap;
+
 use pptx::chart::Chart;
 use pptx::compose::Visual;
 use pptx::edits::ShapeEdit;
@@ -26,6 +28,8 @@ struct Graphic {
     position: Option<Position>,
     /// Likewise.
     size: Option<Size>,
+    /// What a screen reader says.
+    alt_text: Option<String>,
 }
 
 impl Graphic {
@@ -52,15 +56,40 @@ impl Graphic {
                 height: (size.height - corner.top - emu(0.7)).max(emu(1.0)),
                 ..corner
             };
-            let id = deck.add_visual(&slide, visual, is_placed.then(|| placed(room)))?;
+            let id = deck.add_visual(&slide, visual, is_placed.then(|| placed(room)), self.alt_text.as_deref())?;
             return Ok(json!({ "slide_number": slide.number, "shape_id": id, "created": true }));
         };
         let note = update(deck, &slide, id)?;
         if is_placed {
-            deck.set_frame(&slide, id, placed(deck.frame(&slide, id)?))?;
+            let frame = placed(deck.frame(&slide, id)?);
+            deck.edit_slide(&slide, |editor| editor.set_frame(id, frame))?;
+        }
+        if let Some(alt_text) = &self.alt_text {
+            deck.edit_slide(&slide, |editor| editor.set_alt_text(id, alt_text))?;
         }
         Ok(json!({ "slide_number": slide.number, "shape_id": id, "created": false, "note": note }))
     }
+}
+
+/// Makes edits and gives the id of each one's shape. Slides do not affect each other, so each is opened once.
+fn apply_all(deck: &mut Deck, edits: &[ShapeEdit], usual_slide: Option<usize>) -> Result<Vec<u32>> {
+    let about = |index: usize| move |error: ToolError| error.about(format!("`edits[{index}]`"));
+    let mut by_slide: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (index, edit) in edits.iter().enumerate() {
+        let number = edit.slide_number.or(usual_slide).ok_or_else(|| ToolError::invalid("Give `slide_number`."));
+        let slide = number.and_then(|number| deck.slide(number)).map_err(about(index))?;
+        by_slide.entry(slide.number).or_default().push(index);
+    }
+    let mut ids = vec![0; edits.len()];
+    for (number, indexes) in by_slide {
+        deck.edit_slide(&deck.slide(number)?, |editor| {
+            for index in indexes {
+                ids[index] = editor.apply(&edits[index]).map_err(about(index))?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(ids)
 }
 
 /// Add, move, resize, align, restack, format, link and delete shapes, in the deck itself. The edits run in order, and
@@ -76,13 +105,7 @@ async fn edit_shapes(
 ) -> Result<Value> {
     check_count("edits", edits.len(), MAX_EDITS)?;
     let change = move |deck: &mut Deck, _: &Decks| {
-        let apply = |(index, edit): (usize, &ShapeEdit)| {
-            let number = edit.slide_number.or(slide_number).ok_or_else(|| ToolError::invalid("Give `slide_number`."));
-            number
-                .and_then(|number| deck.apply(&deck.slide(number)?, edit))
-                .map_err(|error| error.about(format!("`edits[{index}]`")))
-        };
-        let ids = edits.iter().enumerate().map(apply).collect::<Result<Vec<_>>>()?;
+        let ids = apply_all(deck, &edits, slide_number)?;
         done(json!({ "shape_ids": ids }), format!("Made {} edit(s).", ids.len()))
     };
     decks.edit(file.named("edited"), change).await
@@ -114,10 +137,14 @@ async fn set_chart(
     #[flatten] file: InPlace,
     #[flatten] graphic: Graphic,
     #[flatten] chart: Chart,
+    /// Give a chart that is linked to an outside workbook one of its own.
+    #[default(false)]
+    break_link: bool,
 ) -> Result<Value> {
     let change = move |deck: &mut Deck, _: &Decks| {
-        let data =
-            graphic.set(deck, &Visual::Chart(chart.clone()), |deck, slide, id| deck.update_chart(slide, id, &chart))?;
+        let data = graphic.set(deck, &Visual::Chart(chart.clone()), |deck, slide, id| {
+            deck.update_chart(slide, id, &chart, break_link)
+        })?;
         done(data, format!("The chart has {} series.", chart.series.len()))
     };
     decks.edit(file.named("edited"), change).await

@@ -29,7 +29,7 @@ enum Design {
 }
 
 /// Add a slide, with its title, bullets and notes if they are given. It writes a copy unless `in_place` is set.
-#[tool(write)]
+#[tool(destructive)]
 async fn add_slide(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -82,9 +82,9 @@ async fn delete_slide(
     decks.edit(file.named("edited"), change).await
 }
 
-/// Copy a slide, with its own charts and notes and without its comments. It writes a copy of the deck unless
+/// Copy a slide, with its own charts, notes and comments. It writes a copy of the deck unless
 /// `in_place` is set.
-#[tool(write)]
+#[tool(destructive)]
 async fn duplicate_slide(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -105,7 +105,7 @@ async fn duplicate_slide(
 
 /// Put a slide on another layout. Its content moves to the placeholders that suit it. It writes a copy unless
 /// `in_place` is set.
-#[tool(write)]
+#[tool(destructive)]
 async fn change_slide_layout(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -126,7 +126,7 @@ async fn change_slide_layout(
 }
 
 /// Hide a slide from the show, or show it again. It writes a copy unless `in_place` is set.
-#[tool(write)]
+#[tool(destructive)]
 async fn set_slide_visibility(
     decks: &Decks,
     #[flatten] file: ToCopy,
@@ -182,9 +182,9 @@ async fn arrange_slides(
     decks.edit(file.named("edited"), change).await
 }
 
-/// Copy slides from another deck into this one, with their charts, pictures and notes. Comments, and links to slides
-/// that stay behind, are left out.
-#[tool(write)]
+/// Copy slides from another deck into this one, with their charts, pictures, notes and comments. Links to slides
+/// that stay behind are left out.
+#[tool(destructive)]
 async fn copy_slides(
     decks: &Decks,
     #[flatten] file: InPlace,

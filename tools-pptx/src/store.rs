@@ -1,7 +1,7 @@
 //! The deck store. It keeps no deck between calls: opening reads only the zip's directory, so every call sees the file
 //! as it is, and success means that the file is on disk.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -112,8 +112,8 @@ impl Decks {
             max_bytes: self.max_bytes,
         };
         let path = self.guard.input(path, &kind)?;
-        let bytes = fs::read(&path).map_err(|error| ToolError::io("read", &path, error))?;
-        if extension(&path).eq_ignore_ascii_case("svg") { Picture::svg(bytes) } else { Picture::bitmap(bytes) }
+        let file = File::open(&path).map_err(|error| ToolError::io("read", &path, error))?;
+        if extension(&path).eq_ignore_ascii_case("svg") { Picture::svg(file) } else { Picture::bitmap(file) }
             .map_err(|error| error.about(path.display()))
     }
 
@@ -125,9 +125,18 @@ impl Decks {
 
     /// Writes a deck out of sight, and closes it: Windows will not replace a file that is open.
     pub(crate) fn draft(&self, mut deck: Deck, target: Target) -> Result<Draft> {
-        let extension = extension(target.path());
+        let path = target.path().to_owned();
         let draft = target.draft()?;
-        deck.write(&extension, BufWriter::with_capacity(WRITE_BUFFER_BYTES, draft.open()?))?;
+        let file = draft.open()?;
+        deck.write(&extension(&path), BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file))?;
+        let size = file.metadata().map_err(|error| ToolError::io("write", &path, error))?.len();
+        if size > self.max_bytes {
+            return Err(ToolError::limit(format!(
+                "After this edit the deck could not be read again. It would have {size} bytes, and the limit is {}. \
+                 Use smaller media, or split the deck.",
+                self.max_bytes
+            )));
+        }
         Ok(draft)
     }
 

@@ -2,7 +2,6 @@
 
 use saaga_core::Result;
 
-use super::workbook::Block;
 use super::{Chart, Kind, is_plot};
 use crate::text;
 use crate::theme::theme_fill;
@@ -151,8 +150,7 @@ pub(super) fn set_title(body: &mut Element, title: &str) -> Result<()> {
         own.put(Element::new("c:tx").with_child(Element { name: "c:rich".into(), ..style }));
         own.put(Element::new("c:overlay").with("val", 0));
     }
-    text::set(own.ensure("c:tx").ensure("c:rich"), title);
-    Ok(())
+    text::set(own.ensure("c:tx").ensure("c:rich"), title)
 }
 
 /// Drops what belonged to points and series that are gone, and applies the number format.
@@ -179,8 +177,15 @@ pub(super) fn mend_for_data(body: &mut Element, chart: &Chart, has_number_catego
     }
 }
 
-/// A reference to cells, with their values. Only numbers have a `format`.
-fn reference(cells: String, format: Option<String>, values: Vec<Option<String>>) -> Element {
+/// The cells of one series. What has none is kept in the chart alone.
+pub(super) struct Formulas {
+    pub(super) name: Option<String>,
+    pub(super) categories: Option<String>,
+    pub(super) values: Option<String>,
+}
+
+/// Values, with a reference to their cells if they have any. Only numbers have a `format`.
+fn reference(cells: Option<String>, format: Option<String>, values: Vec<Option<String>>) -> Element {
     let kind = if format.is_some() { "num" } else { "str" };
     let head = format
         .map(|code| Element::new("c:formatCode").with_text(code))
@@ -189,37 +194,37 @@ fn reference(cells: String, format: Option<String>, values: Vec<Option<String>>)
     let point = |(index, value): (usize, Option<String>)| {
         Some(Element::new("c:pt").with("idx", index).with_child(Element::new("c:v").with_text(value?)))
     };
-    let cache = Element::new(&format!("c:{kind}Cache"))
-        .with_children(head.chain(values.into_iter().enumerate().filter_map(point)));
+    let content = head.chain(values.into_iter().enumerate().filter_map(point));
+    let Some(cells) = cells else { return Element::new(&format!("c:{kind}Lit")).with_children(content) };
+    let cache = Element::new(&format!("c:{kind}Cache")).with_children(content);
     Element::new(&format!("c:{kind}Ref")).with_children([Element::new("c:f").with_text(cells), cache])
 }
 
-pub(super) fn write_series(series: &mut Element, chart: &Chart, index: usize, numbers: Option<&[f64]>, block: &Block) {
+pub(super) fn write_series(
+    series: &mut Element,
+    chart: &Chart,
+    index: usize,
+    numbers: Option<&[f64]>,
+    formulas: Formulas,
+) {
     let [across, up] = if series.child("c:yVal").is_some() { ["c:xVal", "c:yVal"] } else { ["c:cat", "c:val"] };
     let old_format =
         |name| series.child(name).and_then(|own| own.find("c:formatCode")).map_or("General".into(), Element::text);
-    let (data, count) = (&chart.series[index], chart.categories.len());
+    let data = &chart.series[index];
     let labels =
         numbers.map_or_else(|| chart.categories.clone(), |numbers| numbers.iter().map(f64::to_string).collect());
     let values = data.values.iter().map(|value| value.map(|own| own.to_string())).collect();
+    let name = match formulas.name {
+        None => Element::new("c:v").with_text(&data.name),
+        cells => reference(cells, None, vec![Some(data.name.clone())]),
+    };
     let parts = [
-        ("c:tx", reference(block.cells(index + 1, 0, 0), None, vec![Some(data.name.clone())])),
+        ("c:tx", name),
         (
             across,
-            reference(
-                block.cells(0, 1, count),
-                numbers.map(|_| old_format(across)),
-                labels.into_iter().map(Some).collect(),
-            ),
+            reference(formulas.categories, numbers.map(|_| old_format(across)), labels.into_iter().map(Some).collect()),
         ),
-        (
-            up,
-            reference(
-                block.cells(index + 1, 1, count),
-                Some(chart.number_format.clone().unwrap_or(old_format(up))),
-                values,
-            ),
-        ),
+        (up, reference(formulas.values, Some(chart.number_format.clone().unwrap_or(old_format(up))), values)),
     ];
     parts.into_iter().for_each(|(name, data)| series.put(Element::new(name).with_child(data)));
 }

@@ -1,5 +1,6 @@
 //! Charts: their data, kept alike in the cache that is drawn and in the workbook that is edited.
 
+mod linked;
 mod markup;
 mod workbook;
 
@@ -9,15 +10,18 @@ use saaga_core::{Result, ToolError, check_count};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::markup::Formulas;
 use self::workbook::Block;
 use crate::shape::{self, Frame};
-use crate::xml::Element;
+use crate::xml::{Element, Size};
 use crate::{Deck, Slide};
 
 const CHART_TYPE: &str = "application/vnd.openxmlformats-officedocument.drawingml.chart+xml";
 const MAX_SERIES: usize = 255;
 const MAX_POINTS: usize = 32_000;
 const MAX_VALUES: usize = 100_000;
+/// More than a part can hold, so only a chart that declares points which it lacks is read short.
+const MOST_VALUES_READ: usize = 500_000;
 
 /// The charts that can be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -68,6 +72,16 @@ pub struct ChartData {
     pub series: Vec<Series>,
 }
 
+/// The workbook that a chart's data belongs to.
+struct Source {
+    /// The id of the chart's link to it.
+    link: String,
+    /// For each series.
+    formulas: Vec<Formulas>,
+    /// What the caller should know.
+    note: Option<String>,
+}
+
 pub(crate) fn is_plot(element: &Element) -> bool {
     element.name.starts_with("c:") && element.name.ends_with("Chart")
 }
@@ -86,10 +100,10 @@ fn values_of(series: &Element) -> Option<&Element> {
 }
 
 /// The cached points of a reference, of its innermost level if it has several.
-fn points(data: Option<&Element>) -> Vec<String> {
+fn points(data: Option<&Element>, most: usize) -> Vec<String> {
     let Some(data) = data else { return Vec::new() };
     let count = data.find("c:ptCount").and_then(|count| count.number::<usize>("val")).unwrap_or(0);
-    let mut points = vec![String::new(); count.min(MAX_POINTS)];
+    let mut points = vec![String::new(); count.min(MAX_POINTS).min(most)];
     for point in data.find("c:lvl").unwrap_or(data).descendants().filter(|own| own.is("c:pt")) {
         let place = point.number::<usize>("idx").and_then(|index| points.get_mut(index));
         place.into_iter().zip(point.child("c:v")).for_each(|(place, value)| *place = value.text());
@@ -121,14 +135,17 @@ impl ChartData {
             };
         }
         let all: Vec<_> = root.descendants().filter(|own| own.is("c:ser")).take(MAX_SERIES).collect();
-        let read = |own: &&Element| Series {
-            name: own.child("c:tx").and_then(|name| name.find("c:v")).map(Element::text).unwrap_or_default(),
-            values: numbers(points(values_of(own))),
-        };
+        let (mut series, mut room) = (Vec::new(), MOST_VALUES_READ);
+        for element in &all {
+            let name = element.child("c:tx").and_then(|name| name.find("c:v")).map(Element::text).unwrap_or_default();
+            let values: Vec<_> = numbers(points(values_of(element), room));
+            room -= values.len();
+            series.push(Series { name, values });
+        }
         Self {
             chart_type: root.descendants().find(|own| is_plot(own)).map(type_name).unwrap_or_default(),
-            categories: points(all.first().and_then(|first| categories_of(first))),
-            series: all.iter().map(read).collect(),
+            categories: points(all.first().and_then(|first| categories_of(first)), MAX_POINTS),
+            series,
         }
     }
 
@@ -159,6 +176,9 @@ impl Chart {
         if points * series > MAX_VALUES {
             return Err(ToolError::limit(format!("A chart may have {MAX_VALUES} values. Split it in two.")));
         }
+        // Each series repeats the categories and the format.
+        let bytes = self.categories.iter().chain(&self.number_format).map(String::len).sum();
+        Size { nodes: 0, bytes }.times(series).check_room()?;
         if let Some(odd) = self.series.iter().find(|own| own.values.len() != points) {
             return Err(ToolError::invalid(format!(
                 "The series \"{:.40}\" has {} values for {points} categories. Give one for each.",
@@ -182,7 +202,7 @@ impl Chart {
 }
 
 /// Makes the plots hold `count` series. Added ones are like the last, in the theme's next colours.
-fn set_series_count(area: &mut Element, count: usize) {
+fn set_series_count(area: &mut Element, count: usize) -> Result<()> {
     let mut kept = 0;
     for plot in area.children_mut().filter(|own| is_plot(own)) {
         plot.remove_where(|own| {
@@ -204,12 +224,14 @@ fn set_series_count(area: &mut Element, count: usize) {
     let numbers =
         area.descendants().filter(|own| own.is("c:ser")).flat_map(|own| own.all("c:idx").chain(own.all("c:order")));
     let first_free = numbers.filter_map(|own| own.number::<u16>("val")).max().map_or(0, |last| usize::from(last) + 1);
-    let Some(plot) = area.children_mut().find(|own| is_plot(own)) else { return };
-    let Some(mut model) = plot.all("c:ser").next_back().cloned() else { return };
+    let Some(plot) = area.children_mut().find(|own| is_plot(own)) else { return Ok(()) };
+    let Some(mut model) = plot.all("c:ser").next_back().cloned() else { return Ok(()) };
     model.remove_where(|own| {
         matches!(own.local_name(), "extLst" | "trendline" | "errBars")
             || (own.is("c:dPt") && !plot.is("c:doughnutChart"))
     });
+    model.prune(&|point| point.is("c:pt"));
+    Size::of(&model).times(count.saturating_sub(kept)).check_room()?;
     for (place, number) in (kept.min(count)..count).zip(first_free..) {
         let mut series = model.clone();
         ["c:idx", "c:order"].into_iter().for_each(|name| series.ensure(name).set("val", number));
@@ -223,6 +245,7 @@ fn set_series_count(area: &mut Element, count: usize) {
         // Series fill in order, and these must come last.
         plot.insert(series.with(ADDED, 1));
     }
+    Ok(())
 }
 
 /// Marks a series until it has its data.
@@ -240,7 +263,7 @@ impl Deck {
     pub(crate) fn chart_shape(&mut self, slide: &Slide, chart: &Chart, frame: Frame) -> Result<Element> {
         let part = self.package.unused_name("ppt/charts/chart", "xml");
         self.package.add_xml(&part, CHART_TYPE, markup::chart_space()?);
-        self.write_chart(&part, chart)?;
+        self.write_chart(&part, chart, false)?;
         let link = Element::new("c:chart").with("r:id", self.package.relate(&slide.part, "chart", &part)?);
         let mut shape = self.graphic_frame("chart", "Chart", link, frame);
         let names: Vec<_> = chart.series.iter().take(6).map(|own| own.name.as_str()).collect();
@@ -252,7 +275,8 @@ impl Deck {
     }
 
     /// Gives a chart new data, and keeps its formatting unless its type changes. It says if its data has moved.
-    pub fn update_chart(&mut self, slide: &Slide, id: u32, chart: &Chart) -> Result<Option<String>> {
+    /// One that is linked to an outside workbook stays so, unless `breaks_link`.
+    pub fn update_chart(&mut self, slide: &Slide, id: u32, chart: &Chart, breaks_link: bool) -> Result<Option<String>> {
         let root = self.package.xml(&slide.part)?;
         let link = shape::find(&root, id)?.graphic("c:chart").and_then(|own| own.get("r:id"));
         let part = link.map(|link| self.package.target(&slide.part, link)).transpose()?.flatten().ok_or_else(|| {
@@ -260,10 +284,10 @@ impl Deck {
                 "Shape {id} is not a chart that can be set; waterfalls and their kin can't. See read_outline."
             ))
         })?;
-        self.write_chart(&part, chart)
+        self.write_chart(&part, chart, breaks_link)
     }
 
-    fn write_chart(&mut self, part: &str, chart: &Chart) -> Result<Option<String>> {
+    fn write_chart(&mut self, part: &str, chart: &Chart, breaks_link: bool) -> Result<Option<String>> {
         let old = self.package.xml(part)?;
         let old_type = old.descendants().find(|own| is_plot(own) && own.child("c:ser").is_some()).map(type_name);
         let name = |kind: Kind| format!("{kind:?}").to_lowercase();
@@ -276,20 +300,28 @@ impl Deck {
         let had_numbers = new_kind.is_none()
             && old.find("c:ser").and_then(categories_of).is_some_and(|own| own.find("c:numRef").is_some());
         let numbers = chart.category_numbers().filter(|_| had_numbers || type_name == "scatter");
-        let (block, link, note) = self.write_workbook(part, Block::of(&old), chart, numbers.as_deref())?;
+        let outside = self.outside_workbook(part, &old)?.filter(|_| !breaks_link);
+        let source = match outside {
+            Some(link) => linked::source(&old, link, chart),
+            None => self.write_workbook(part, Block::of(&old), chart, numbers.as_deref())?,
+        };
+        drop(old);
         self.package.edit(part, |root| {
             let body = root.ensure("c:chart");
             if let Some(kind) = new_kind {
                 markup::set_kind(body, kind, chart)?;
             }
-            set_series_count(body.ensure("c:plotArea"), chart.series.len());
+            set_series_count(body.ensure("c:plotArea"), chart.series.len())?;
             chart.title.iter().try_for_each(|title| markup::set_title(body, title))?;
             markup::mend_for_data(body, chart, numbers.is_some());
-            for (index, series) in series_mut(root).into_iter().enumerate() {
-                markup::write_series(series, chart, index, numbers.as_deref(), &block);
+            for (index, (series, formulas)) in series_mut(root).into_iter().zip(source.formulas).enumerate() {
+                markup::write_series(series, chart, index, numbers.as_deref(), formulas);
             }
-            root.ensure("c:externalData").set("r:id", link);
-            Ok(note)
+            let data = root.ensure("c:externalData");
+            data.set("r:id", source.link);
+            // Or opening the deck would put the outside workbook's values back.
+            data.put(Element::new("c:autoUpdate").with("val", 0));
+            Ok(source.note)
         })
     }
 }

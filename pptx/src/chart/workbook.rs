@@ -1,14 +1,14 @@
 //! The workbook inside a chart.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::Cursor;
 
-use saaga_core::Result;
+use saaga_core::{ErrorKind, Result};
 
-use super::{Chart, ChartData, categories_of, values_of};
-use crate::Deck;
+use super::markup::Formulas;
+use super::{Chart, ChartData, Source, categories_of, values_of};
 use crate::package::Package;
 use crate::xml::{Dialect, Element};
+use crate::{Deck, cell_text};
 
 const WORKBOOK: &str = "xl/workbook.xml";
 
@@ -17,9 +17,9 @@ fn content_type(kind: &str) -> String {
 }
 
 /// A row and a column, both from 1.
-type Cell = (usize, usize);
+pub(super) type Cell = (usize, usize);
 
-fn column_name(column: usize) -> String {
+pub(super) fn column_name(column: usize) -> String {
     column
         .checked_sub(1)
         .map_or_else(String::new, |own| format!("{}{}", column_name(own / 26), char::from(b'A' + (own % 26) as u8)))
@@ -29,7 +29,7 @@ fn cell_name((row, column): Cell) -> String {
     format!("{}{row}", column_name(column))
 }
 
-fn read_cell(name: &str) -> Option<Cell> {
+pub(super) fn read_cell(name: &str) -> Option<Cell> {
     let name = name.replace('$', "");
     let (letters, digits) =
         name.split_at(name.find(|own: char| !own.is_ascii_uppercase()).filter(|length| (1..=3).contains(length))?);
@@ -38,7 +38,7 @@ fn read_cell(name: &str) -> Option<Cell> {
 }
 
 /// The sheet and the first cell of a reference.
-fn read_reference(data: Option<&Element>) -> Option<(String, Cell)> {
+pub(super) fn read_reference(data: Option<&Element>) -> Option<(String, Cell)> {
     let formula = data?.find("c:f")?.text();
     let (sheet, cells) = formula.rsplit_once('!')?;
     let sheet = sheet.strip_prefix('\'').and_then(|own| own.strip_suffix('\'')).unwrap_or(sheet).replace("''", "'");
@@ -93,8 +93,16 @@ impl Block {
         format!("{}:{}", cell_name(self.corner), cell_name(self.cell(self.size.0, self.size.1)))
     }
 
+    fn formulas(&self, line: usize) -> Formulas {
+        Formulas {
+            name: Some(self.cells(line, 0, 0)),
+            categories: Some(self.cells(0, 1, self.size.1)),
+            values: Some(self.cells(line, 1, self.size.1)),
+        }
+    }
+
     /// The formula for a stretch of a line.
-    pub(super) fn cells(&self, line: usize, first: usize, last: usize) -> String {
+    fn cells(&self, line: usize, first: usize, last: usize) -> String {
         let [first, last] = [first, last]
             .map(|step| self.cell(line, step))
             .map(|(row, column)| format!("${}${row}", column_name(column)));
@@ -107,8 +115,7 @@ impl Block {
 
 /// A cell's content. Text is an inline string, so one that starts with `=` is no formula.
 fn content(text: Option<&str>, number: Option<f64>) -> Element {
-    let string =
-        |text| Element::new("x:is").with_child(Element::new("x:t").with("xml:space", "preserve").with_text(text));
+    let string = |text| Element::new("x:is").with_child(cell_text::element(text));
     match (number, text) {
         (Some(number), _) => Element::new("x:c").with_child(Element::new("x:v").with_text(number.to_string())),
         (None, Some(text)) => Element::new("x:c").with("t", "inlineStr").with_child(string(text)),
@@ -117,13 +124,14 @@ fn content(text: Option<&str>, number: Option<f64>) -> Element {
 }
 
 /// The cells of a sheet, unless some do not say where they are.
-fn read_cells(sheet: &Element) -> Option<BTreeMap<Cell, Element>> {
+fn read_cells(sheet: &Element) -> Option<BTreeMap<Cell, &Element>> {
     let cells = sheet.child("x:sheetData")?.children().flat_map(|row| row.all("x:c"));
-    cells.map(|cell| Some((read_cell(cell.get("r")?)?, cell.clone()))).collect()
+    cells.map(|cell| Some((read_cell(cell.get("r")?)?, cell))).collect()
 }
 
 fn write_cells(sheet: &mut Element, old: Option<&Block>, new: &Block, chart: &Chart, numbers: Option<&[f64]>) {
-    let mut cells = read_cells(sheet).unwrap_or_default();
+    let old_cells = sheet.ensure("x:sheetData").all_mut("x:row").flat_map(|row| row.take("x:c"));
+    let mut cells: BTreeMap<_, _> = old_cells.filter_map(|cell| Some((read_cell(cell.get("r")?)?, cell))).collect();
     let mut put = |(line, step): (usize, usize), mut cell: Element| {
         // A new cell is formatted like the one before it.
         let models = [
@@ -173,8 +181,12 @@ fn write_in_place(book: &mut Package, old: &Block, chart: &Chart, numbers: Optio
         .find(|own| own.is("x:sheet") && own.get("name") == Some(&old.sheet))
         .and_then(|own| own.get("r:id"));
     let Some(part) = link.map(|link| book.target(&main, link)).transpose()?.flatten() else { return Ok(None) };
-    let Some(cells) = read_cells(&*book.xml(&part)?) else { return Ok(None) };
-    let would_be_lost = |(place, cell): (&Cell, &Element)| match old.holds(*place) {
+    let sheet = match book.xml(&part) {
+        Err(error) if error.kind() == ErrorKind::Limit => return Ok(None),
+        sheet => sheet?,
+    };
+    let Some(cells) = read_cells(&sheet) else { return Ok(None) };
+    let would_be_lost = |(place, cell): (&Cell, &&Element)| match old.holds(*place) {
         true => cell.child("x:f").is_some(),
         false => new.holds(*place) && cell.children().next().is_some(),
     };
@@ -194,6 +206,8 @@ fn write_in_place(book: &mut Package, old: &Block, chart: &Chart, numbers: Optio
     if cells.iter().any(would_be_lost) || !tables.iter().all(|table| can_follow && is_ours(table)) {
         return Ok(None);
     }
+    drop(cells);
+    drop(sheet);
     for table in tables {
         let table = book.xml_mut(&table)?;
         table.set("ref", new.range());
@@ -203,8 +217,9 @@ fn write_in_place(book: &mut Package, old: &Block, chart: &Chart, numbers: Optio
         table.remove("x:sortState");
         let columns = table.ensure("x:tableColumns");
         let first = columns.take("x:tableColumn").into_iter().take(1).map(|own| own.with("id", 1));
-        let others =
-            (2..).zip(&headers).map(|(id, name)| Element::new("x:tableColumn").with("id", id).with("name", name));
+        let others = (2..)
+            .zip(&headers)
+            .map(|(id, name)| Element::new("x:tableColumn").with("id", id).with("name", cell_text::escaped(name)));
         columns.extend(first.chain(others));
         columns.set("count", headers.len() + 1);
     }
@@ -235,20 +250,20 @@ fn write_new_sheet(book: &mut Package, chart: &Chart, numbers: Option<&[f64]>) -
 }
 
 impl Deck {
-    /// Puts the data in the chart's workbook. Gives where it is, the link to the workbook, and a note if it moved.
+    /// Puts the data in the chart's workbook. It notes if the data has moved.
     pub(super) fn write_workbook(
         &mut self,
         part: &str,
         old: Option<Block>,
         chart: &Chart,
         numbers: Option<&[f64]>,
-    ) -> Result<(Block, String, Option<String>)> {
+    ) -> Result<Source> {
         let had_data = self.package.xml(part)?.child("c:externalData").is_some();
         let stored = self.package.related(part, "package")?;
-        let opened = stored.as_ref().and_then(|name| Package::open(Cursor::new(self.package.bytes(name).ok()?)).ok());
+        let opened = stored.as_ref().map(|name| self.package.embedded(name)).transpose()?.flatten();
         let opened = opened
             .filter(|book| book.main_part().and_then(|main| book.xml(&main)).is_ok_and(|root| root.is("x:workbook")));
-        let (name, block, mut book, note) = match stored.zip(opened) {
+        let (name, block, book, note) = match stored.zip(opened) {
             Some((name, mut book)) => {
                 match old.map(|old| write_in_place(&mut book, &old, chart, numbers)).transpose()?.flatten() {
                     Some(block) => (name, block, book, None),
@@ -281,7 +296,8 @@ impl Deck {
             .content_type(&name)
             .filter(|_| self.package.contains(&name))
             .map_or(content_type("sheet"), str::to_owned);
-        self.package.add_bytes(&name, &kind, book.to_bytes()?);
-        Ok((block, self.package.relate(part, "package", &name)?, note))
+        self.package.embed(&name, &kind, book)?;
+        let formulas = (1..=chart.series.len()).map(|line| block.formulas(line)).collect();
+        Ok(Source { link: self.package.relate(part, "package", &name)?, formulas, note })
     }
 }

@@ -1,5 +1,6 @@
 //! Finds what would make PowerPoint ask to repair a deck, and what would look wrong.
 
+mod looks;
 mod markup;
 mod structure;
 
@@ -8,10 +9,13 @@ use std::collections::HashMap;
 use saaga_core::Result;
 use serde::Serialize;
 
-use crate::layout::frame_on;
+use crate::Deck;
 use crate::render::Renderer;
-use crate::shape::{emu, shapes};
-use crate::{Deck, Slide};
+
+/// Further findings are only counted.
+const MOST_LISTED: usize = 100_000;
+/// Slides that are laid out together read their design once.
+const SLIDES_AT_A_TIME: usize = 25;
 
 /// One fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -32,12 +36,30 @@ pub struct Finding {
     pub message: String,
 }
 
-#[derive(Default)]
-struct Findings(Vec<Finding>);
+/// What a check found.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// Faults of the format first, then those of each slide's looks.
+    pub listed: Vec<Finding>,
+    /// How many there are.
+    pub total: usize,
+    /// How many of those break the format.
+    pub repairs: usize,
+    /// The slides that could not be laid out, so that no overflow is found on them.
+    pub unmeasured: Vec<usize>,
+}
 
 impl Findings {
+    fn push(&mut self, finding: Finding) {
+        self.total += 1;
+        self.repairs += usize::from(finding.needs_repair);
+        if self.listed.len() < MOST_LISTED {
+            self.listed.push(finding);
+        }
+    }
+
     fn add(&mut self, kind: &'static str, part: &str, shape_id: Option<u32>, message: impl Into<String>) {
-        self.0.push(Finding {
+        self.push(Finding {
             kind,
             needs_repair: true,
             slide_number: None,
@@ -58,6 +80,10 @@ fn repeated<T: Ord + Clone>(values: impl IntoIterator<Item = T>) -> Vec<T> {
 impl Deck {
     /// The faults of the format, for a file with this extension.
     pub fn repair_findings(&self, extension: &str) -> Result<Vec<Finding>> {
+        self.check_format(extension).map(|found| found.listed)
+    }
+
+    fn check_format(&self, extension: &str) -> Result<Findings> {
         let (mut found, mut owners) = (Findings::default(), HashMap::new());
         structure::check_package(self, extension, &mut found)?;
         for part in self.package.names().filter(|name| {
@@ -78,65 +104,27 @@ impl Deck {
                 .map(|link| link.target.clone());
             owners.extend(own.chain([slide.part.clone()]).map(|part| (part, slide.number)));
         }
-        Ok(found
-            .0
-            .into_iter()
-            .map(|finding| Finding { slide_number: owners.get(&finding.part).copied(), ..finding })
-            .collect())
+        for finding in &mut found.listed {
+            finding.slide_number = owners.get(&finding.part).copied();
+        }
+        Ok(found)
     }
 
-    /// What would look wrong on a slide. Overflow is found only with a `renderer`.
-    pub fn look_findings(&self, slide: &Slide, renderer: Option<&Renderer>) -> Result<Vec<Finding>> {
-        let (root, layout, size) = (self.package.xml(&slide.part)?, self.layout_of(slide)?, self.size()?);
-        let overflowing = renderer.map(|renderer| renderer.overflowing(slide.number)).transpose()?.unwrap_or_default();
-        let mut found = Vec::new();
-        for shape in shapes(&root) {
-            let turn = crate::shape::transform(shape.element).and_then(|own| own.number::<f64>("rot")).unwrap_or(0.0)
-                / 60_000.0;
-            let (sin, cos) = turn.to_radians().sin_cos();
-            let is_outside = frame_on(layout.as_ref(), shape).filter(|_| shape.group.is_none()).is_some_and(|frame| {
-                let (width, height) = (frame.width as f64, frame.height as f64);
-                let axes = [
-                    (frame.left, width, (width * cos).abs() + (height * sin).abs(), size.width),
-                    (frame.top, height, (width * sin).abs() + (height * cos).abs(), size.height),
-                ];
-                axes.into_iter().any(|(start, own, turned, room)| {
-                    (start as f64 + (own - room as f64) / 2.0).abs() + (turned - room as f64) / 2.0 > emu(0.05) as f64
-                })
-            });
-            let is_visual =
-                shape.element.is("p:pic") || (shape.element.is("p:graphicFrame") && shape.graphic("a:tbl").is_none());
-            let is_decorative = shape
-                .element
-                .descendants()
-                .any(|own| own.local_name() == "decorative" && own.flag("val") == Some(true));
-            let text = shape.text().unwrap_or_default();
-            let faults = [
-                (
-                    overflowing.iter().any(|(id, start)| *id == shape.id && text.contains(start)),
-                    "text_overflow",
-                    "Its text does not fit. Shorten it, make the font smaller or the shape larger.",
-                ),
-                (is_outside, "off_slide", "It reaches past the slide's edge."),
-                (
-                    shape.is_empty_placeholder() && !matches!(shape.role(), Some("dt" | "ftr" | "sldNum")),
-                    "empty_placeholder",
-                    "It is an empty placeholder. Fill or delete it.",
-                ),
-                (
-                    is_visual && !is_decorative && shape.label("descr").trim().is_empty(),
-                    "missing_alt_text",
-                    "It has no alt text. edit_shapes sets it.",
-                ),
-            ];
-            found.extend(faults.into_iter().filter(|(applies, ..)| *applies).map(|(_, kind, message)| Finding {
-                kind,
-                needs_repair: false,
-                slide_number: Some(slide.number),
-                shape_id: Some(shape.id),
-                part: slide.part.clone(),
-                message: message.into(),
-            }));
+    /// The faults of the format, and what would look wrong. `on_slide` hears how far it is, and can stop it.
+    pub fn check(&self, extension: &str, mut on_slide: impl FnMut(usize) -> Result<()>) -> Result<Findings> {
+        let mut found = self.check_format(extension)?;
+        let renderer = Renderer::new(self, &Vec::from_iter(1..=self.slides.len()))?;
+        for slides in self.slides.chunks(SLIDES_AT_A_TIME) {
+            for (slide, fit) in slides.iter().zip(renderer.measure(slides)) {
+                on_slide(slide.number)?;
+                if fit.is_none() {
+                    found.unmeasured.push(slide.number);
+                }
+                // A slide that can't be read is among the repairs.
+                for finding in looks::findings(self, slide, &fit.unwrap_or_default()).unwrap_or_default() {
+                    found.push(finding);
+                }
+            }
         }
         Ok(found)
     }

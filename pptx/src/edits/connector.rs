@@ -2,14 +2,19 @@
 
 use saaga_core::Result;
 
-use crate::shape::{self, Frame, shapes};
+use super::SlideEditor;
+use crate::shape::{self, Frame};
 use crate::theme::theme_fill;
 use crate::xml::{Element, fragment};
-use crate::{Deck, Slide};
 
 const ENDS: [&str; 2] = ["a:stCxn", "a:endCxn"];
 
 type Point = (i64, i64);
+
+/// The shapes that a connector's start and end are glued to.
+pub(super) fn glued_ends(connector: &Element) -> [Option<u32>; 2] {
+    ENDS.map(|end| connector.find(end)?.number("id"))
+}
 
 pub(super) fn line(frame: Frame) -> Result<Element> {
     let mut shape = shape::skeleton("cxnSp", "Connector");
@@ -56,19 +61,19 @@ fn site_index(shape: &Element, side: usize) -> Option<usize> {
     .filter(|_| shape.is("p:sp") || shape.is("p:pic"))
 }
 
-impl Deck {
+impl SlideEditor<'_> {
     /// An arrow between the nearest sides of two shapes.
-    pub(super) fn connector(&self, slide: &Slide, ids: [u32; 2]) -> Result<Element> {
-        let (from, to) = (sites(self.frame(slide, ids[0])?), sites(self.frame(slide, ids[1])?));
+    pub(super) fn connector(&self, ids: [u32; 2]) -> Result<Element> {
+        let (from, to) = (sites(self.frame(ids[0])?), sites(self.frame(ids[1])?));
         let length = |[start, end]: &[usize; 2]| {
             ((from[*start].0 - to[*end].0) as f64).hypot((from[*start].1 - to[*end].1) as f64) as i64
         };
         let sides = (0..4).map(|side| [side, (side + 2) % 4]).min_by_key(length).unwrap_or_default();
-        let (mut shape, root) = (line(Frame::default())?, self.package.xml(&slide.part)?);
+        let mut shape = line(Frame::default())?;
         set_ends(&mut shape, [from[sides[0]], to[sides[1]]]);
         shape.ensure("p:spPr").ensure("a:ln").insert(Element::new("a:tailEnd").with("type", "triangle"));
         for ((end, id), side) in ENDS.into_iter().zip(ids).zip(sides) {
-            let glue = site_index(shape::find(&root, id)?.element, side)
+            let glue = site_index(self.find(id)?.element, side)
                 .map(|index| Element::new(end).with("id", id).with("idx", index));
             shape.ensure("p:nvCxnSpPr").ensure("p:cNvCxnSpPr").extend(glue);
         }
@@ -76,10 +81,10 @@ impl Deck {
     }
 
     /// Moves the ends that are glued to a shape along with it. A turned connector stays as it is.
-    pub(super) fn follow_with_connectors(&mut self, slide: &Slide, id: u32, (old, new): (Frame, Frame)) -> Result<()> {
-        let root = self.package.xml(&slide.part)?;
-        for connector in shapes(&root).into_iter().filter(|own| own.element.is("p:cxnSp")) {
-            let is_glued = ENDS.map(|end| connector.element.find(end).and_then(|own| own.number("id")) == Some(id));
+    pub(super) fn follow_with_connectors(&mut self, id: u32, (old, new): (Frame, Frame)) -> Result<()> {
+        for connector_id in self.index.connectors_of(id) {
+            let connector = self.find(connector_id)?;
+            let is_glued = glued_ends(connector.element).map(|end| end == Some(id));
             let transform = shape::transform(connector.element)
                 .filter(|own| own.number::<i64>("rot").unwrap_or(0) == 0 && is_glued.contains(&true));
             let Some((transform, frame)) = transform.zip(Frame::of(connector.element)) else { continue };
@@ -98,7 +103,7 @@ impl Deck {
                 };
                 (point.left, point.top)
             });
-            self.edit_shape(&slide.part, connector.id, |shape| {
+            self.change(connector_id, |shape| {
                 set_ends(shape, ends);
                 Ok(())
             })?;

@@ -4,7 +4,7 @@ use saaga_core::{Result, ToolError, ranged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::xml::Element;
+use crate::xml::{Element, Size};
 
 const THEME_COLORS: &str = "accent1 accent2 accent3 accent4 accent5 accent6 tx1 tx2 bg1 bg2 dk1 dk2 lt1 lt2 hlink";
 const BULLET_INDENT: i64 = 285_750;
@@ -99,11 +99,19 @@ impl Look {
         if paragraphs.is_empty() {
             return Err(ToolError::invalid("The shape has no text to format."));
         }
+        let mut size = Size::default();
         for paragraph in paragraphs {
             self.format_paragraph(paragraph);
-            self.format_run(paragraph.ensure("a:endParaRPr"), color.as_ref());
-            let runs = paragraph.children_mut().filter(|own| matches!(own.name.as_str(), "a:r" | "a:fld" | "a:br"));
-            runs.for_each(|run| self.format_run(run.ensure("a:rPr"), color.as_ref()));
+            paragraph.ensure("a:endParaRPr");
+            for piece in paragraph.children_mut() {
+                match piece.name.as_str() {
+                    "a:endParaRPr" => self.format_run(piece, color.as_ref()),
+                    "a:r" | "a:fld" | "a:br" => self.format_run(piece.ensure("a:rPr"), color.as_ref()),
+                    _ => {}
+                }
+                size += Size::of(piece);
+                size.check_room()?;
+            }
         }
         Ok(())
     }

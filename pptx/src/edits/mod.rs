@@ -1,16 +1,19 @@
 //! Changes to shapes, as a caller describes them.
 
 mod connector;
+mod editor;
+mod index;
 mod look;
 
 use saaga_core::{Result, ToolError, did_you_mean, ranged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::editor::SlideEditor;
 use self::look::Look;
-use crate::shape::{self, Frame, emu, id_of, shapes};
-use crate::xml::{Element, Node, fragment};
-use crate::{Deck, Slide, text};
+use crate::shape::{self, Frame, emu};
+use crate::text;
+use crate::xml::{Element, fragment};
 
 /// DrawingML's names for the usual shapes.
 const PRESETS: &str = "rect roundRect ellipse triangle rtTriangle diamond parallelogram trapezoid pentagon hexagon octagon \
@@ -114,32 +117,9 @@ fn preset(name: &str) -> Result<&'static str> {
     })
 }
 
-/// Moves a shape among its siblings.
-fn restack(parent: &mut Element, id: u32, order: Order) {
-    let is_layer = |node: &Node| matches!(node, Node::Element(own) if id_of(own).is_some() || own.is("mc:AlternateContent") || own.is("p:contentPart"));
-    let is_it = |own: &Element| {
-        id_of(own) == Some(id)
-            || (own.is("mc:AlternateContent")
-                && own.children().flat_map(Element::children).any(|own| id_of(own) == Some(id)))
-    };
-    let layers: Vec<_> = (0..parent.nodes.len()).filter(|at| is_layer(&parent.nodes[*at])).collect();
-    let Some(layer) = layers.iter().position(|at| matches!(&parent.nodes[*at], Node::Element(own) if is_it(own)))
-    else {
-        return parent.children_mut().for_each(|child| restack(child, id, order));
-    };
-    let new = match order {
-        Order::Front => layers.len() - 1,
-        Order::Back => 0,
-        Order::Forward => (layer + 1).min(layers.len() - 1),
-        Order::Backward => layer.saturating_sub(1),
-    };
-    let node = parent.nodes.remove(layers[layer]);
-    parent.nodes.insert(layers[new], node);
-}
-
-impl Deck {
+impl SlideEditor<'_> {
     /// Makes one change, and gives the id of its shape.
-    pub fn apply(&mut self, slide: &Slide, edit: &ShapeEdit) -> Result<u32> {
+    pub fn apply(&mut self, edit: &ShapeEdit) -> Result<u32> {
         let bare = ShapeEdit {
             slide_number: edit.slide_number,
             shape_id: edit.shape_id,
@@ -161,36 +141,40 @@ impl Deck {
             .find(|(is_fault, _)| *is_fault)
             .map_or(Ok(()), |(_, fault)| Err(ToolError::invalid(fault)))?;
         let id = match (edit.shape_id, &edit.add) {
-            (Some(id), _) => shape::find(&*self.package.xml(&slide.part)?, id)?.id,
-            (None, kind) => self.add_for(slide, kind.as_deref().unwrap_or_default(), edit)?,
+            (Some(id), _) => id,
+            (None, kind) => self.add_for(kind.as_deref().unwrap_or_default(), edit)?,
         };
         if edit.delete {
-            return self.delete_shapes(slide, &[id]).map(|()| id);
+            return self.delete(id).map(|()| id);
         }
-        self.place(slide, id, edit)?;
-        edit.text.iter().try_for_each(|content| self.set_text(slide, id, content))?;
-        let link = edit.link.as_deref().map(|link| self.link_markup(slide, link)).transpose()?;
-        self.edit_shape(&slide.part, id, |shape| {
-            for content in edit.text.iter().filter(|content| content.lines().any(|line| line.starts_with(['\t', ' '])))
-            {
-                text::set_list(shape.ensure("p:txBody"), std::slice::from_ref(content));
+        self.place(id, edit)?;
+        if let Some(content) = &edit.text {
+            self.set_text(id, content)?;
+        }
+        let link = edit.link.as_deref().map(|link| self.link_markup(link)).transpose()?;
+        let list = edit.text.as_ref().filter(|content| content.lines().any(|line| line.starts_with(['\t', ' '])));
+        self.change(id, |shape| {
+            if let Some(list) = list {
+                text::set_list(shape.ensure("p:txBody"), std::slice::from_ref(list))?;
             }
-            if let Some(identity) = shape.find_mut("p:cNvPr") {
-                [("name", &edit.name), ("descr", &edit.alt_text)]
-                    .into_iter()
-                    .for_each(|(key, text)| text.iter().for_each(|text| identity.set(key, text)));
-                link.iter().for_each(|_| identity.remove("a:hlinkClick"));
-                identity.extend(link.clone().flatten());
+            for (attribute, text) in [("name", &edit.name), ("descr", &edit.alt_text)] {
+                if let Some(text) = text {
+                    shape::set_label(shape, attribute, text);
+                }
+            }
+            if let Some((identity, link)) = shape.find_mut("p:cNvPr").zip(link.clone()) {
+                identity.remove("a:hlinkClick");
+                identity.extend(link);
             }
             edit.look.apply(shape)
         })?;
         if let Some(order) = edit.order {
-            restack(self.package.xml_mut(&slide.part)?, id, order);
+            self.restack(id, order)?;
         }
         Ok(id)
     }
 
-    fn add_for(&mut self, slide: &Slide, kind: &str, edit: &ShapeEdit) -> Result<u32> {
+    fn add_for(&mut self, kind: &str, edit: &ShapeEdit) -> Result<u32> {
         let corner = (emu(edit.x.map_or(1.0, Offset::get)), emu(edit.y.map_or(1.0, Offset::get)));
         let size = (edit.width.map(|own| emu(own.get())), edit.height.map(|own| emu(own.get())));
         let frame = |height| Frame {
@@ -201,11 +185,9 @@ impl Deck {
         };
         let shape = match (kind.to_lowercase().as_str(), edit.from.as_ref().zip(edit.to.as_ref())) {
             ("text" | "textbox" | "text_box", _) => {
-                return self.add_text_box(slide, edit.text.as_deref().unwrap_or_default(), corner, size);
+                return self.add_text_box(edit.text.as_deref().unwrap_or_default(), corner, size);
             }
-            (_, Some((from, to))) => {
-                self.connector(slide, [self.shape_named(slide, from)?, self.shape_named(slide, to)?])?
-            }
+            (_, Some((from, to))) => self.connector([self.shape_named(from)?, self.shape_named(to)?])?,
             ("line", _) => connector::line(frame(0))?,
             _ => {
                 let mut shape = shape::skeleton("sp", "Shape");
@@ -216,28 +198,18 @@ impl Deck {
                 shape.with_children([fragment(STYLE)?, fragment(body)?])
             }
         };
-        self.add_shape(slide, shape)
+        self.add(shape)
     }
 
-    fn shape_named(&self, slide: &Slide, wanted: &str) -> Result<u32> {
-        let root = self.package.xml(&slide.part)?;
-        let named: Vec<_> = shapes(&root)
-            .into_iter()
-            .filter(|own| own.label("name").trim().to_lowercase() == wanted.trim().to_lowercase())
-            .collect();
-        match (wanted.trim().parse(), &named[..]) {
-            (Ok(id), _) => shape::find(&root, id).map(|shape| shape.id),
-            (_, [only]) => Ok(only.id),
-            _ => Err(ToolError::not_found(format!("{} shapes are called \"{wanted:.60}\". Give an id.", named.len()))),
-        }
+    fn shape_named(&self, wanted: &str) -> Result<u32> {
+        wanted.trim().parse().or_else(|_| self.index.named(wanted))
     }
 
     /// Moves, sizes and turns a shape. Its connectors follow.
-    fn place(&mut self, slide: &Slide, id: u32, edit: &ShapeEdit) -> Result<()> {
-        let (old, root) = (self.frame(slide, id)?, self.package.xml(&slide.part)?);
+    fn place(&mut self, id: u32, edit: &ShapeEdit) -> Result<()> {
+        let old = self.frame(id)?;
         let [width, height] = [edit.width, edit.height].map(|side| side.map(|own| emu(own.get())));
-        let aspect =
-            shape::find(&root, id)?.element.is("p:pic").then(|| old.width.max(1) as f64 / old.height.max(1) as f64);
+        let aspect = self.find(id)?.element.is("p:pic").then(|| old.width.max(1) as f64 / old.height.max(1) as f64);
         let mut new = Frame {
             left: edit.x.map_or(old.left, |own| emu(own.get())),
             top: edit.y.map_or(old.top, |own| emu(own.get())),
@@ -248,10 +220,8 @@ impl Deck {
                 .or(width.zip(aspect).map(|(width, aspect)| (width as f64 / aspect).min(1e12) as i64))
                 .unwrap_or(old.height),
         };
-        let guide = edit
-            .align_to
-            .as_ref()
-            .map_or_else(|| self.size(), |other| self.frame(slide, self.shape_named(slide, other)?))?;
+        let guide =
+            edit.align_to.as_ref().map_or_else(|| self.deck.size(), |other| self.frame(self.shape_named(other)?))?;
         match edit.align {
             Some(Edge::Left) => new.left = guide.left,
             Some(Edge::Center) => new.left = guide.left + (guide.width - new.width) / 2,
@@ -262,30 +232,31 @@ impl Deck {
             None => {}
         }
         if new != old || edit.rotation.is_some() {
-            self.set_frame(slide, id, new)?;
-            self.follow_with_connectors(slide, id, (old, new))?;
+            self.set_frame(id, new)?;
+            self.follow_with_connectors(id, (old, new))?;
         }
         edit.rotation.into_iter().try_for_each(|degrees| {
-            self.edit_shape(&slide.part, id, |shape| {
+            self.change(id, |shape| {
                 shape::transform_mut(shape).set("rot", (degrees.get().rem_euclid(360.0) * 60_000.0) as i64);
                 Ok(())
             })
         })
     }
 
-    fn link_markup(&mut self, slide: &Slide, link: &str) -> Result<Option<Element>> {
+    fn link_markup(&mut self, link: &str) -> Result<Option<Element>> {
         let (link, click) = (link.trim(), Element::new("a:hlinkClick"));
         if let Some(number) = link.strip_prefix('#').and_then(|number| number.parse().ok()) {
-            let id = self.package.relate(&slide.part, "slide", &self.slide(number)?.part)?;
+            let id = self.deck.package.relate(&self.slide.part, "slide", &self.deck.slide(number)?.part)?;
             return Ok(Some(click.with("r:id", id).with("action", "ppaction://hlinksldjump")));
         }
         let address = link
             .split_once(':')
             .filter(|(scheme, _)| ["http", "https", "mailto", "tel"].contains(&scheme.to_lowercase().as_str()));
         match address.filter(|(_, rest)| !rest.trim_matches('/').is_empty() && !rest.contains(char::is_control)) {
-            Some(_) => Ok(Some(
-                click.with("r:id", self.package.relate_external(&slide.part, "hyperlink", &link.replace(' ', "%20"))?),
-            )),
+            Some(_) => Ok(Some(click.with(
+                "r:id",
+                self.deck.package.relate_external(&self.slide.part, "hyperlink", &link.replace(' ', "%20"))?,
+            ))),
             None if link.is_empty() => Ok(None),
             None => Err(ToolError::invalid(
                 "`link` starts with https://, http://, mailto: or tel:, or is # and a slide's number.",

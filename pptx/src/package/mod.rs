@@ -4,21 +4,27 @@
 //! into the saved file still compressed.
 
 mod archive;
+mod content;
 mod content_types;
+mod limits;
+mod media;
 pub mod part_name;
 mod relationships;
+mod trees;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
+use std::io::{Read, Write};
 use std::rc::Rc;
 
 use saaga_core::{Result, ToolError};
+use tempfile::SpooledTempFile;
 
-pub use self::relationships::Relationship;
-use self::{archive::Archive, content_types::ContentTypes};
-use crate::xml::{self, Dialect, Element};
-
-const MAX_XML_BYTES: u64 = 64 << 20;
+pub(crate) use self::archive::Source;
+use self::content::{Bytes, Content};
+use self::content_types::ContentTypes;
+pub use self::relationships::{Relationship, Relationships};
+use crate::xml::{self, Dialect, Element, Size};
 
 /// An open Office package: a deck, or a workbook inside one.
 pub struct Package {
@@ -31,33 +37,24 @@ pub struct Package {
     /// The number last given to each family of part names.
     numbering: HashMap<String, usize>,
     duplicate_entries: bool,
+    recent: RefCell<trees::Recent>,
+    edited: trees::Edited,
+    /// Holds what is new until it is saved.
+    spool: Rc<RefCell<SpooledTempFile>>,
+    /// Made when the first image is added.
+    fingerprints: Option<media::Fingerprints>,
 }
 
 struct Part {
     name: String,
     content: Content,
-    parsed: OnceCell<Rc<Element>>,
     /// What a relationships part says.
-    relationships: OnceCell<Rc<Vec<Relationship>>>,
-}
-
-#[derive(Clone)]
-enum Content {
-    /// Unchanged, in this package's zip or in the one it was copied from.
-    Stored {
-        archive: Rc<RefCell<Archive>>,
-        index: usize,
-        size: u64,
-        crc: u32,
-    },
-    Bytes(Rc<[u8]>),
-    /// Held by `Part::parsed`.
-    Tree,
+    relationships: OnceCell<Rc<Relationships>>,
 }
 
 impl Part {
     fn new(name: &str, content: Content) -> Self {
-        Self { name: name.to_owned(), content, parsed: OnceCell::new(), relationships: OnceCell::new() }
+        Self { name: name.to_owned(), content, relationships: OnceCell::new() }
     }
 }
 
@@ -71,6 +68,10 @@ impl Package {
             released: Vec::new(),
             numbering: HashMap::new(),
             duplicate_entries: false,
+            recent: RefCell::default(),
+            edited: trees::Edited::default(),
+            spool: Rc::new(RefCell::new(content::spool())),
+            fingerprints: None,
         }
     }
 
@@ -124,59 +125,47 @@ impl Package {
 
     /// A part's bytes, of which no more than `limit` are unpacked.
     pub fn first_bytes(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
+        let expected = match &self.part(name)?.content {
+            Content::Bytes(bytes) => bytes.size.min(limit).min(xml::MAX_BYTES as u64) as usize,
+            Content::Tree(_) => 0,
+        };
+        let mut bytes = Vec::with_capacity(expected + 1);
+        self.copy_to(name, limit, &mut bytes).map(|()| bytes)
+    }
+
+    /// Writes out a part's bytes, of which no more than `limit` are unpacked.
+    pub(crate) fn copy_to(&self, name: &str, limit: u64, out: &mut impl Write) -> Result<()> {
         match &self.part(name)?.content {
-            Content::Stored { archive, index, .. } => archive::unpack(&mut archive.borrow_mut(), *index, name, limit),
-            Content::Bytes(bytes) => Ok(bytes.to_vec()),
-            Content::Tree => xml::write(&*self.xml(name)?, self.dialect),
+            Content::Bytes(bytes) => bytes.copy_to(name, limit, out),
+            Content::Tree(root) => out.write_all(&xml::write(root, self.dialect)?).map_err(archive::unwritable),
         }
     }
 
-    /// A part as a tree.
-    pub fn xml(&self, name: &str) -> Result<Rc<Element>> {
-        let root = self.xml_once(name)?;
-        Ok(self.part(name)?.parsed.get_or_init(|| root).clone())
-    }
-
-    /// Like [`Self::xml`], but the tree is not kept, so a pass over a whole deck holds one part at a time.
-    pub fn xml_once(&self, name: &str) -> Result<Rc<Element>> {
-        let part = self.part(name)?;
-        if let Some(root) = part.parsed.get() {
-            return Ok(root.clone());
+    fn insert(&mut self, part: Part) {
+        let key = part_name::key(&part.name);
+        self.recent.get_mut().forget(&key);
+        match &part.content {
+            Content::Tree(root) => self.edited.record(&key, Size::of(root)),
+            Content::Bytes(_) => self.edited.forget(&key),
         }
-        if matches!(part.content, Content::Stored { size, .. } if size > MAX_XML_BYTES) {
-            let limit = MAX_XML_BYTES >> 20;
-            return Err(ToolError::limit(format!("{name} unpacks to more than the limit of {limit} MiB of XML")));
-        }
-        xml::parse(&self.bytes(name)?).map(Rc::new).map_err(|error| {
-            ToolError::new(
-                error.kind(),
-                format!("Can't read {name}. {}. Save a fresh copy in PowerPoint", error.message()),
-            )
-        })
-    }
-
-    /// A part as a tree to change; it will be written anew. See [`Self::edit`] for changes that may drop a link.
-    pub fn xml_mut(&mut self, name: &str) -> Result<&mut Element> {
-        self.xml(name)?;
-        let part = self.parts.get_mut(&part_name::key(name)).ok_or_else(|| missing(name))?;
-        part.content = Content::Tree;
-        part.relationships.take();
-        part.parsed.get_mut().map(Rc::make_mut).ok_or_else(|| missing(name))
+        self.parts.insert(key, part);
     }
 
     fn add(&mut self, part: Part, content_type: &str) {
         self.content_types.set(&part.name, content_type);
-        self.parts.insert(part_name::key(&part.name), part);
+        self.insert(part);
     }
 
     /// Adds or replaces an XML part.
     pub fn add_xml(&mut self, name: &str, content_type: &str, root: Element) {
-        self.add(Part { parsed: Rc::new(root).into(), ..Part::new(name, Content::Tree) }, content_type);
+        self.add(Part::new(name, Content::Tree(Rc::new(root))), content_type);
     }
 
     /// Adds or replaces a part.
-    pub fn add_bytes(&mut self, name: &str, content_type: &str, bytes: Vec<u8>) {
-        self.add(Part::new(name, Content::Bytes(bytes.into())), content_type);
+    pub fn add_bytes(&mut self, name: &str, content_type: &str, source: impl Read) -> Result<()> {
+        let bytes = Bytes::spooled(&self.spool, source)?;
+        self.add(Part::new(name, Content::Bytes(bytes)), content_type);
+        Ok(())
     }
 
     /// Copies a part of `source`, or of this package if there is none, without its relationships. Returns its name.
@@ -184,19 +173,19 @@ impl Package {
         let source = source.unwrap_or(self);
         let (original, content_type) = (source.part(name)?, source.content_type(name));
         let content_type = content_type.unwrap_or("application/octet-stream").to_owned();
-        let (content, parsed) = (original.content.clone(), original.parsed.clone());
+        let content = original.content.clone();
         let extension = part_name::extension(name);
         let stem = name.rsplit_once('.').filter(|_| !extension.is_empty()).map_or(name, |(stem, _)| stem);
         let copy = self.unused_name(stem.trim_end_matches(|last: char| last.is_ascii_digit()), &extension);
-        self.add(Part { parsed, ..Part::new(&copy, content) }, &content_type);
+        self.add(Part::new(&copy, content), &content_type);
         Ok(copy)
     }
 
     /// The size and checksum of a part, which differ if the content does.
     pub fn fingerprint(&self, name: &str) -> Result<(u64, u32)> {
         match &self.part(name)?.content {
-            Content::Stored { size, crc, .. } => Ok((*size, *crc)),
-            _ => self.bytes(name).map(|bytes| (bytes.len() as u64, crc32fast::hash(&bytes))),
+            Content::Bytes(bytes) => Ok((bytes.size, bytes.crc)),
+            Content::Tree(_) => self.bytes(name).map(|bytes| (bytes.len() as u64, crc32fast::hash(&bytes))),
         }
     }
 
@@ -216,7 +205,10 @@ impl Package {
     /// Removes a part with its content type and its own relationships.
     pub fn remove(&mut self, name: &str) {
         for name in [name, &part_name::relationships_of(name)] {
-            self.parts.remove(&part_name::key(name));
+            let key = part_name::key(name);
+            self.parts.remove(&key);
+            self.recent.get_mut().forget(&key);
+            self.edited.forget(&key);
             self.content_types.remove(name);
         }
     }

@@ -1,11 +1,12 @@
 //! The links from a part to other parts and to the outside.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use saaga_core::{Result, ToolError};
 
-use super::{Package, part_name};
+use super::{Package, content_types, part_name};
 use crate::xml::Element;
 
 const CONTENT_TYPE: &str = "application/vnd.openxmlformats-package.relationships+xml";
@@ -33,11 +34,91 @@ impl Relationship {
     pub fn part(&self) -> Option<&str> {
         (!self.external).then_some(&self.target)
     }
+
+    /// Its entry among the relationships of `source`.
+    pub(crate) fn markup(&self, source: &str) -> Element {
+        let entry = Element::new("rel:Relationship").with("Id", &self.id).with("Type", &self.type_uri);
+        if self.external {
+            entry.with("Target", &self.target).with("TargetMode", "External")
+        } else {
+            entry.with("Target", part_name::relative(source, &self.target))
+        }
+    }
+}
+
+/// The links of one part, in its order. A presentation has one for each slide, so they are found by bisection.
+#[derive(Clone, Debug, Default)]
+pub struct Relationships {
+    list: Vec<Relationship>,
+    /// For each [`Key`], the places in the list, sorted by it.
+    sorted: [Vec<usize>; 3],
+}
+
+#[derive(Clone, Copy)]
+enum Key {
+    Id,
+    Kind,
+    Target,
+}
+
+impl Key {
+    const ALL: [Self; 3] = [Self::Id, Self::Kind, Self::Target];
+
+    fn of(self, link: &Relationship) -> &str {
+        match self {
+            Self::Id => &link.id,
+            Self::Kind => link.kind(),
+            Self::Target => &link.target,
+        }
+    }
+}
+
+impl Relationships {
+    fn new(list: Vec<Relationship>) -> Self {
+        let sorted = Key::ALL.map(|key| {
+            let mut places = Vec::from_iter(0..list.len());
+            places.sort_by_key(|place| key.of(&list[*place]));
+            places
+        });
+        Self { list, sorted }
+    }
+
+    fn push(&mut self, link: Relationship) {
+        for (key, places) in Key::ALL.into_iter().zip(&mut self.sorted) {
+            let end = places.partition_point(|place| key.of(&self.list[*place]) <= key.of(&link));
+            places.insert(end, self.list.len());
+        }
+        self.list.push(link);
+    }
+
+    fn with<'a>(&'a self, key: Key, value: &str) -> impl Iterator<Item = &'a Relationship> {
+        let places = &self.sorted[key as usize];
+        let first = places.partition_point(|place| key.of(&self.list[*place]) < value);
+        places[first..].iter().map(|place| &self.list[*place]).take_while(move |link| key.of(link) == value)
+    }
+
+    /// The links of one [`Relationship::kind`].
+    pub fn of_kind<'a>(&'a self, kind: &str) -> impl Iterator<Item = &'a Relationship> {
+        self.with(Key::Kind, kind)
+    }
+
+    /// The link that the markup calls `id`.
+    pub fn named(&self, id: &str) -> Option<&Relationship> {
+        self.with(Key::Id, id).next()
+    }
+}
+
+impl Deref for Relationships {
+    type Target = [Relationship];
+
+    fn deref(&self) -> &[Relationship] {
+        &self.list
+    }
 }
 
 impl Package {
     /// The relationships of a part, or of the package for the empty name. Targets that exist are named as stored.
-    pub fn relationships(&self, source: &str) -> Result<Rc<Vec<Relationship>>> {
+    pub fn relationships(&self, source: &str) -> Result<Rc<Relationships>> {
         let name = part_name::relationships_of(source);
         let Some(part) = self.parts.get(&part_name::key(&name)) else { return Ok(Rc::default()) };
         if let Some(known) = part.relationships.get() {
@@ -55,13 +136,13 @@ impl Package {
             })
         };
         let list = self.xml_once(&name)?.all("rel:Relationship").filter_map(read).collect();
-        Ok(part.relationships.get_or_init(|| Rc::new(list)).clone())
+        Ok(part.relationships.get_or_init(|| Rc::new(Relationships::new(list))).clone())
     }
 
     /// The existing parts that `source` links to by one kind of relationship.
     pub fn all_related(&self, source: &str, kind: &str) -> Result<Vec<String>> {
         let relationships = self.relationships(source)?;
-        let parts = relationships.iter().filter(|link| link.kind() == kind).filter_map(Relationship::part);
+        let parts = relationships.of_kind(kind).filter_map(Relationship::part);
         Ok(parts.filter(|part| self.contains(part)).map(str::to_owned).collect())
     }
 
@@ -73,7 +154,7 @@ impl Package {
     /// The existing part that a relationship id names.
     pub fn target(&self, source: &str, id: &str) -> Result<Option<String>> {
         let relationships = self.relationships(source)?;
-        let part = relationships.iter().find(|link| link.id == id).and_then(Relationship::part);
+        let part = relationships.named(id).and_then(Relationship::part);
         Ok(part.filter(|part| self.contains(part)).map(str::to_owned))
     }
 
@@ -90,11 +171,11 @@ impl Package {
     /// Links `source` to a target by a relationship of any type, unless it is so linked, and returns the link's id.
     pub fn link(&mut self, source: &str, type_uri: String, target: &str, external: bool) -> Result<String> {
         let known = self.relationships(source)?;
-        if let Some(same) = known.iter().find(|link| link.target == target && link.type_uri == type_uri) {
+        if let Some(same) = known.with(Key::Target, target).find(|link| link.type_uri == type_uri) {
             return Ok(same.id.clone());
         }
         let mut ids = (known.len() + 1..).map(|number| format!("rId{number}"));
-        let id = ids.find(|id| known.iter().all(|link| link.id != *id));
+        let id = ids.find(|id| known.named(id).is_none());
         let id = id.ok_or_else(|| ToolError::internal("No relationship id is free"))?;
         drop(known);
         self.add_relationship(source, Relationship { id: id.clone(), type_uri, target: target.to_owned(), external })?;
@@ -107,15 +188,9 @@ impl Package {
         if !self.contains(&name) {
             self.add_xml(&name, CONTENT_TYPE, Element::new("rel:Relationships"));
         }
-        let entry = Element::new("rel:Relationship").with("Id", &link.id).with("Type", &link.type_uri);
-        let entry = if link.external {
-            entry.with("Target", &link.target).with("TargetMode", "External")
-        } else {
-            entry.with("Target", part_name::relative(source, &link.target))
-        };
         // Carried over, so that adding many links doesn't read the whole list again each time.
         let mut known = self.relationships(source)?;
-        self.xml_mut(&name)?.push(entry);
+        self.xml_mut(&name)?.push(link.markup(source));
         Rc::make_mut(&mut known).push(link);
         self.part(&name)?.relationships.get_or_init(|| known);
         Ok(())
@@ -134,32 +209,6 @@ impl Package {
         Ok(ids)
     }
 
-    /// Changes a part, and drops the relationships that its markup named before and no longer does.
-    pub fn edit<T>(&mut self, part: &str, change: impl FnOnce(&mut Element) -> Result<T>) -> Result<T> {
-        let root = self.xml_mut(part)?;
-        let mut unused: HashSet<_> = root.relationship_ids().map(str::to_owned).collect();
-        let outcome = change(root)?;
-        for id in root.relationship_ids() {
-            unused.remove(id);
-        }
-        self.unrelate(part, |link| unused.contains(&link.id))?;
-        Ok(outcome)
-    }
-
-    /// Like [`Self::edit`], but a part that comes out the same keeps its stored bytes.
-    pub fn rewrite(&mut self, part: &str, change: impl FnOnce(&mut Element) -> Result<()>) -> Result<()> {
-        let old = self.xml(part)?;
-        let mut new = (*old).clone();
-        change(&mut new)?;
-        if new == *old {
-            return Ok(());
-        }
-        self.edit(part, |root| {
-            *root = new;
-            Ok(())
-        })
-    }
-
     /// The parts that can be reached from `starts`, themselves included.
     pub fn reachable(&self, starts: Vec<String>) -> Result<HashSet<String>> {
         let (mut found, mut pending) = (HashSet::new(), starts);
@@ -169,6 +218,12 @@ impl Package {
             }
         }
         Ok(found)
+    }
+
+    /// Has saving remove every part that nothing links to, also one that was stray before.
+    pub(crate) fn release_all(&mut self) {
+        let is_linkable = |name: &&str| *name != content_types::PART && part_name::extension(name) != "rels";
+        self.released = self.names().filter(is_linkable).map(str::to_owned).collect();
     }
 
     /// Removes the parts that edits have cut off. Parts that were stray already are left as found.

@@ -1,10 +1,11 @@
 //! Which font draws each typeface that a deck names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use fontdb::{Database, Family, ID, Query, Style, Weight};
+use fontdb::{Database, Family, ID, Query, Source, Style, Weight};
 use pptx_render::SlideRenderer;
+use resvg::usvg::{self, FontFamily, FontStyle};
 use saaga_core::Result;
 
 use crate::Deck;
@@ -31,6 +32,8 @@ const TWINS: [(&str, &str); 8] = [
 ];
 const MOST_FAMILIES: usize = 24;
 const MOST_FALLBACKS: usize = 6;
+/// The renderer copies each font. An East Asian one has 20 MB.
+const MOST_BYTES: usize = 128 << 20;
 
 /// The system's fonts, listed when a slide is first drawn.
 static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
@@ -54,6 +57,33 @@ fn installed(name: &str) -> Option<&'static str> {
         .flat_map(|face| &face.families)
         .map(|(own, _)| own.as_str())
         .find(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// The family with this name, or else its twin.
+fn installed_or_twin(name: &str) -> Option<&'static str> {
+    let twin = TWINS.iter().find(|(original, _)| original.eq_ignore_ascii_case(name));
+    installed(name).or_else(|| installed(twin?.1))
+}
+
+/// Has the text of an SVG drawn in the fonts that a slide's would be.
+pub(crate) fn offer_to_svg(options: &mut usvg::Options<'_>) {
+    let mut fonts = SYSTEM.clone();
+    for (_, _, bytes) in STYLES {
+        fonts.load_font_source(Source::Binary(Arc::new(bytes)));
+    }
+    options.fontdb = Arc::new(fonts);
+    options.font_resolver.select_font = Box::new(|font, fonts| {
+        let names = font.families().iter().filter_map(|family| match family {
+            FontFamily::Named(name) => installed_or_twin(name),
+            FontFamily::Serif => installed_or_twin("Times New Roman"),
+            FontFamily::SansSerif => installed_or_twin("Arial"),
+            FontFamily::Monospace => installed_or_twin("Courier New"),
+            FontFamily::Cursive | FontFamily::Fantasy => None,
+        });
+        let families: Vec<_> = names.chain([BUILT_IN]).map(Family::Name).collect();
+        let style = if font.style() == FontStyle::Normal { Style::Normal } else { Style::Italic };
+        fonts.query(&Query { families: &families, weight: Weight(font.weight()), style, ..Query::default() })
+    });
 }
 
 /// The renderer reads only the first font of a collection.
@@ -112,12 +142,12 @@ pub(super) fn renderer_for(deck: &Deck, numbers: &[usize]) -> Result<(SlideRende
         renderer.register_font(BUILT_IN, bold, italic, bytes).ok();
     }
     renderer.register_fallback_font(BUILT_IN, false, false, ttf_noto_sans::REGULAR).ok();
+    let mut room = MOST_BYTES;
     for (index, name) in families.into_iter().enumerate() {
-        let twin =
-            || TWINS.iter().find(|(own, _)| own.eq_ignore_ascii_case(&name)).and_then(|(_, twin)| installed(twin));
-        let family = installed(&name).or_else(twin).filter(|_| index < MOST_FAMILIES).filter(|family| {
+        let family = installed_or_twin(&name).filter(|_| index < MOST_FAMILIES).filter(|family| {
             let register = |(bold, italic, _)| {
                 SYSTEM.with_face_data(face(family, bold, italic)?, |bytes, _| {
+                    room = room.checked_sub(bytes.len())?;
                     renderer.register_font(&name, bold, italic, bytes).ok()
                 })?
             };
@@ -137,10 +167,12 @@ pub(super) fn renderer_for(deck: &Deck, numbers: &[usize]) -> Result<(SlideRende
         }
         SYSTEM.with_face_data(face.id, |bytes, _| {
             let mut left = letters.clone();
-            if covers_some(bytes, &mut left)
+            if bytes.len() <= room
+                && covers_some(bytes, &mut left)
                 && renderer.register_fallback_font(&face.post_script_name, false, false, bytes).is_ok()
             {
                 (letters, added) = (left, added + 1);
+                room -= bytes.len();
             }
         });
     }

@@ -7,6 +7,7 @@ use saaga_core::{Result, ToolError};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::{Edit, with_plain_line_ends};
+use crate::xml::Size;
 
 const MAX_PATTERN_BYTES: usize = 10_000;
 const MAX_REPLACEMENT_BYTES: usize = 100_000;
@@ -29,6 +30,8 @@ pub struct Matcher {
     regex: Regex,
     /// In the `regex` crate's syntax.
     template: String,
+    /// How many times that repeats a group, at most.
+    groups: usize,
 }
 
 impl Matcher {
@@ -68,18 +71,19 @@ impl Matcher {
             Some(text) if syntax.is_regex => python_template(&text, &regex)?,
             Some(text) => text.replace('$', "$$"),
         };
-        Ok(Self { regex, template })
+        Ok(Self { regex, groups: if syntax.is_regex { template.matches("${").count() } else { 0 }, template })
     }
 
     pub(super) fn is_match(&self, text: &str) -> bool {
         self.regex.is_match(text)
     }
 
-    pub(super) fn edits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Edit> + 'a {
+    pub(super) fn edits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Edit>> + 'a {
         self.regex.captures_iter(text).map(|captures| {
+            Size { nodes: 0, bytes: captures.get_match().len() }.times(self.groups).check_room()?;
             let mut new = String::new();
             captures.expand(&self.template, &mut new);
-            (captures.get_match().range(), new)
+            Ok((captures.get_match().range(), new))
         })
     }
 }

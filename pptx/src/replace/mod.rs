@@ -4,17 +4,16 @@ mod matcher;
 mod walk;
 
 use std::collections::HashSet;
-use std::io::Cursor;
 
 pub use matcher::{Matcher, Syntax};
-use saaga_core::{Result, ToolError};
+use saaga_core::{ErrorKind, Result};
 use serde::Serialize;
 
 use self::walk::Walk;
 use crate::package::{Package, part_name};
 use crate::{Deck, Slide, shape};
 
-/// Embedded files larger than this are not searched.
+/// Embedded files larger than this are not searched, unless they are Office files.
 const MAX_SEARCHED_BYTES: u64 = 32 << 20;
 
 /// Where to replace.
@@ -106,10 +105,7 @@ impl Deck {
             // The thumbnail would still show the old text.
             self.package.unrelate("", |link| link.kind() == "thumbnail" && !walk.report.changes.is_empty())?;
         }
-        if walk.is_too_large() {
-            return Err(ToolError::limit("The replacements would add over 64 MiB of text. Use a narrower pattern."));
-        }
-        Ok(walk.report)
+        walk.finish_part().map(|()| walk.report)
     }
 
     fn replace_on_slide(&mut self, slide: &Slide, walk: &mut Walk<'_>, done: &mut HashSet<String>) -> Result<()> {
@@ -149,7 +145,7 @@ impl Deck {
             if target == Target::Notes {
                 self.package.rewrite(&part, |page| {
                     walk.notes(page);
-                    Ok(())
+                    walk.finish_part()
                 })?;
             } else {
                 self.replace_in_part(&part, walk, done, false)?;
@@ -179,22 +175,34 @@ impl Deck {
         }
         let is_media = ["image/", "audio/", "video/"].iter().any(|kind| content_type.starts_with(kind))
             && !matches!(extension.as_str(), "svg" | "emf" | "wmf");
-        if is_media || self.package.fingerprint(part)?.0 > MAX_SEARCHED_BYTES {
+        if is_media {
             return Ok(());
         }
-        let bytes = self.package.bytes(part)?;
-        let Ok(mut inner) = Package::open(Cursor::new(bytes.clone())) else {
-            let texts = [encoding_rs::UTF_8, encoding_rs::UTF_16LE]
-                .map(|encoding| encoding.decode_without_bom_handling(&bytes).0);
-            texts.iter().for_each(|text| walk.note_if_found(text, &format!("the embedded file {part}")));
+        let too_large = format!("perhaps the embedded file {part}, which is too large to search");
+        let Some(mut inner) = self.package.embedded(part)? else {
+            if self.package.fingerprint(part)?.0 > MAX_SEARCHED_BYTES {
+                walk.note(&too_large);
+                return Ok(());
+            }
+            let bytes = self.package.bytes(part)?;
+            for encoding in [encoding_rs::UTF_8, encoding_rs::UTF_16LE] {
+                walk.note_if_found(
+                    &encoding.decode_without_bom_handling(&bytes).0,
+                    &format!("the embedded file {part}"),
+                );
+            }
             return Ok(());
         };
         let mut is_changed = false;
         for name in inner.names().filter(|name| name.ends_with(".xml")).map(str::to_owned).collect::<Vec<_>>() {
-            is_changed |= replace_in_xml(&mut inner, &name, walk, is_mirror)?;
+            if inner.xml(&name).is_err_and(|error| error.kind() == ErrorKind::Limit) {
+                walk.note(&too_large);
+            } else {
+                is_changed |= replace_in_xml(&mut inner, &name, walk, is_mirror)?;
+            }
         }
         if is_changed {
-            self.package.add_bytes(part, &content_type, inner.to_bytes()?);
+            self.package.embed(part, &content_type, inner)?;
         }
         Ok(())
     }
@@ -202,10 +210,8 @@ impl Deck {
 
 /// Says whether the part changed.
 fn replace_in_xml(package: &mut Package, part: &str, walk: &mut Walk<'_>, is_mirror: bool) -> Result<bool> {
-    let before = package.xml(part)?;
     package.rewrite(part, |root| {
         walk.element(root, is_mirror);
-        Ok(())
-    })?;
-    Ok(!std::rc::Rc::ptr_eq(&before, &package.xml(part)?))
+        walk.finish_part()
+    })
 }

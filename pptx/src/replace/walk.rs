@@ -3,13 +3,18 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use saaga_core::{Result, ToolError};
+
 use super::matcher::{Matcher, apply};
 use super::{Change, Place, Report, Scope, Target, Unchanged};
+use crate::cell_text;
 use crate::shape::id_of;
 use crate::text::{self, Edit};
-use crate::xml::Element;
+use crate::xml::{Element, Size};
 
-const MAX_ADDED_BYTES: usize = 64 << 20;
+const MAX_MATCHES_IN_A_PLACE: usize = 500_000;
+/// For all that was found, before and after.
+const MAX_REPORT_BYTES: usize = 128 << 20;
 /// Attributes that hold a person's text, with the local name of their element.
 #[rustfmt::skip]
 const LABELS: [(&str, &str); 16] = [
@@ -26,6 +31,10 @@ const PROPERTIES: [&str; 14] = [
 ];
 const CHART_TEXTS: [&str; 5] = ["c:strCache", "c:strLit", "c:multiLvlStrCache", "cx:strDim", "cx:txData"];
 
+fn too_many(limit: &str) -> ToolError {
+    ToolError::limit(format!("The matches pass the limit of {limit}. Use a narrower pattern."))
+}
+
 pub(super) struct Walk<'a> {
     matcher: &'a Matcher,
     pub(super) scope: Scope,
@@ -37,23 +46,66 @@ pub(super) struct Walk<'a> {
     is_in_scope: bool,
     /// The edits made in this place, for the markup that repeats its text.
     made: HashMap<String, Vec<Edit>>,
-    added_bytes: usize,
+    /// How many those are, and what they add.
+    matches: usize,
+    added: Size,
+    report_bytes: usize,
+    /// The limit that was passed, after which nothing is done.
+    refusal: Option<ToolError>,
 }
 
 impl<'a> Walk<'a> {
     pub(super) fn new(matcher: &'a Matcher, scope: Scope) -> Self {
         let (report, graphics, place, made) = Default::default();
-        Self { matcher, scope, report, graphics, place, is_in_scope: true, made, added_bytes: 0 }
+        Self {
+            matcher,
+            scope,
+            report,
+            graphics,
+            place,
+            is_in_scope: true,
+            made,
+            matches: 0,
+            added: Size::default(),
+            report_bytes: 0,
+            refusal: None,
+        }
     }
 
     pub(super) fn enter(&mut self, place: Place) {
         self.is_in_scope = self.scope.shape_id.is_none() || place.shape_id.is_some();
         self.place = place;
         self.made.clear();
+        self.matches = 0;
     }
 
-    pub(super) fn is_too_large(&self) -> bool {
-        self.added_bytes > MAX_ADDED_BYTES
+    /// Ends the pass over one part.
+    pub(super) fn finish_part(&mut self) -> Result<()> {
+        self.added = Size::default();
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+
+    /// Keeps a refusal for [`Self::finish_part`], and says whether the walk goes on.
+    fn passes(&mut self, check: Result<()>) -> bool {
+        self.refusal = self.refusal.take().or(check.err());
+        self.refusal.is_none()
+    }
+
+    fn has_room_for(&mut self, size: Size) -> bool {
+        self.added += size;
+        self.passes(self.added.check_room())
+    }
+
+    fn count_report(&mut self, text_bytes: usize) {
+        self.report_bytes += text_bytes + size_of::<Change>() + self.place.place.len();
+        if self.report_bytes > MAX_REPORT_BYTES {
+            self.refusal = Some(too_many(&format!("{} MiB of text", MAX_REPORT_BYTES >> 20)));
+        }
+    }
+
+    pub(super) fn note(&mut self, found_in: &str) {
+        self.count_report(found_in.len());
+        self.report.unchanged.push(Unchanged { place: self.place.clone(), found_in: found_in.into() });
     }
 
     pub(super) fn note_if_found(&mut self, text: &str, found_in: &str) {
@@ -63,14 +115,15 @@ impl<'a> Walk<'a> {
                 && last.place.slide_number == self.place.slide_number
         });
         if self.is_in_scope && !is_noted && self.matcher.is_match(text) {
-            self.report.unchanged.push(Unchanged { place: self.place.clone(), found_in: found_in.into() });
+            self.note(found_in);
         }
     }
 
     /// The edits for some text. A mirror repeats text that was counted already, and must change in the same way.
     fn edits(&mut self, text: &str, computed: &[Range<usize>], is_mirror: bool) -> Vec<Edit> {
-        if let Some(made) = self.made.get(text).filter(|_| is_mirror) {
-            return made.clone();
+        if let Some(made) = self.made.get(text).filter(|_| is_mirror).cloned() {
+            let bytes = made.iter().map(|(_, new)| new.len()).sum();
+            return if self.has_room_for(Size { nodes: 0, bytes }) { made } else { Vec::new() };
         }
         let most = if !self.is_in_scope || text.is_empty() {
             0
@@ -78,19 +131,32 @@ impl<'a> Walk<'a> {
             self.scope.most.map_or(usize::MAX, |most| if is_mirror { 0 } else { most })
         };
         let (matcher, mut edits) = (self.matcher, Vec::new());
-        for (span, new) in matcher.edits(text) {
-            if edits.len() == most || self.is_too_large() {
+        for edit in matcher.edits(text) {
+            if edits.len() == most {
                 break;
-            } else if computed.iter().any(|own| own.start < span.end && span.start < own.end) {
+            }
+            self.matches += 1;
+            let (span, new) = match edit {
+                Ok(edit) if self.matches <= MAX_MATCHES_IN_A_PLACE => edit,
+                other => {
+                    let many = || too_many(&format!("{MAX_MATCHES_IN_A_PLACE} on one slide or chart"));
+                    self.refusal = Some(other.err().unwrap_or_else(many));
+                    return Vec::new();
+                }
+            };
+            let next_computed = computed.get(computed.partition_point(|other| other.end <= span.start));
+            if next_computed.is_some_and(|other| other.start < span.end) {
                 self.note_if_found(text, "a field or an equation");
-            } else {
-                self.added_bytes += new.len();
+            } else if self.has_room_for(Size { nodes: 0, bytes: new.len() }) {
                 edits.push((span, new));
+            } else {
+                return Vec::new();
             }
         }
         if !edits.is_empty() && !is_mirror {
             self.scope.most = self.scope.most.map(|most| most - edits.len());
             let (original_text, modified_text) = (text.to_owned(), apply(text, &edits));
+            self.count_report(original_text.len() + modified_text.len());
             self.report.changes.push(Change {
                 place: self.place.clone(),
                 replacements: edits.len(),
@@ -126,7 +192,8 @@ impl<'a> Walk<'a> {
         let whole = text::read(body);
         let edits = self.edits(&whole, &[], false);
         if edits.iter().any(|(span, new)| whole[span.clone()].contains('\n') || new.contains('\n')) {
-            return text::set(body, &apply(&whole, &edits));
+            self.passes(text::set(body, &apply(&whole, &edits)));
+            return;
         }
         let (mut start, mut pending) = (0, edits.into_iter().peekable());
         for paragraph in body.all_mut("a:p") {
@@ -143,10 +210,10 @@ impl<'a> Walk<'a> {
     /// A cell's string, whose runs become one if a match spans them.
     fn cell_text(&mut self, string: &mut Element, is_mirror: bool) {
         let runs = string.all("x:r").filter_map(|run| run.child("x:t"));
-        let whole: String = string.all("x:t").chain(runs).map(Element::text).collect();
+        let whole: String = string.all("x:t").chain(runs).map(|run| cell_text::plain(&run.text())).collect();
         if let Some(new) = self.replaced(&whole, is_mirror) {
             string.nodes.clear();
-            string.push(Element::new("x:t").with("xml:space", "preserve").with_text(new));
+            string.push(cell_text::element(&new));
         }
     }
 
@@ -171,6 +238,9 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn element(&mut self, element: &mut Element, is_mirror: bool) {
+        if self.refusal.is_some() {
+            return;
+        }
         let outer = (self.place.shape_id, self.is_in_scope);
         if let Some(id) = id_of(element) {
             (self.place.shape_id, self.is_in_scope) = (Some(id), self.is_in_scope || self.scope.shape_id == Some(id));
@@ -181,13 +251,18 @@ impl<'a> Walk<'a> {
         match element.name.as_str() {
             "a:p" => {
                 let edits = self.edits(&text::of_paragraph(element), &text::computed_spans(element), is_mirror);
-                if !edits.is_empty() {
+                let breaks = edits.iter().map(|(_, new)| new.matches('\n').count()).sum();
+                if !edits.is_empty() && self.has_room_for(text::line_size(element).times(breaks)) {
                     text::splice(element, &edits);
                 }
             }
             "x:si" | "x:is" => self.cell_text(element, is_mirror),
             // A table's column must be called as its first cell is.
-            "x:tableColumn" => self.attribute(element, "name", true),
+            "x:tableColumn" => {
+                if let Some(new) = self.replaced(&cell_text::plain(element.get("name").unwrap_or_default()), true) {
+                    element.set("name", cell_text::escaped(&new));
+                }
+            }
             "x:f" => self.note_if_found(&element.text(), "a formula"),
             "c:chart" | "cx:chart" | "dgm:relIds" if self.is_in_scope && self.place.place == "slide" => {
                 let (kind, link) = if element.is("dgm:relIds") { ("smartart", "r:dm") } else { ("chart", "r:id") };

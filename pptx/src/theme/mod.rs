@@ -13,7 +13,6 @@ use crate::{Deck, text};
 
 pub(crate) const COLOR_MAP: &str = r#"<p:clrMap bg1="lt1" tx1="dk1" bg2="lt2" tx2="dk2" accent1="accent1" accent2="accent2"
     accent3="accent3" accent4="accent4" accent5="accent5" accent6="accent6" hlink="hlink" folHlink="folHlink"/>"#;
-const CORE_TYPE: &str = "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties";
 const MAIN: &str = "ppt/presentation.xml";
 const MASTER: &str = "ppt/slideMasters/slideMaster1.xml";
 const THEME: &str = "ppt/theme/theme1.xml";
@@ -103,7 +102,7 @@ fn placeholder(Slot(role, inches, look): &Slot, index: usize) -> Result<Element>
     Frame::inches(*inches).write(&mut shape);
     shape.ensure("p:spPr").insert(shape::geometry("rect"));
     let body = shape.ensure("p:txBody");
-    text::set(body, prompt);
+    text::set(body, prompt)?;
     body.ensure("a:bodyPr").put(Element::new("a:normAutofit"));
     if name == "Title" {
         body.ensure("a:bodyPr").set("anchor", "b");
@@ -190,12 +189,6 @@ impl Deck {
         let root = r#"<p:presentation><p:sldSz cx="12192000" cy="6858000"/><p:notesSz cx="6858000" cy="9144000"/></p:presentation>"#;
         package.add_xml(MAIN, &main_content_type("pptx"), fragment(root)?);
         package.relate("", "officeDocument", MAIN)?;
-        package.add_xml(
-            "docProps/core.xml",
-            "application/vnd.openxmlformats-package.core-properties+xml",
-            Element::new("cp:coreProperties"),
-        );
-        package.link("", CORE_TYPE.into(), "docProps/core.xml", false)?;
         package.add_xml("ppt/presProps.xml", &content_type("presProps"), Element::new("p:presentationPr"));
         package.relate(MAIN, "presProps", "ppt/presProps.xml")?;
         package.add_xml(
@@ -213,7 +206,8 @@ impl Deck {
             package.xml_mut(MASTER)?.ensure("p:sldLayoutIdLst").push(entry);
         }
         let mut deck = Self::of(package)?;
-        deck.list_master(MASTER).map(|()| deck)
+        deck.list_master(MASTER)?;
+        deck.reset_properties().map(|()| deck)
     }
 
     /// The first master's `fonts` and `colors`, each by its name in the theme.

@@ -6,6 +6,7 @@
 mod namespace;
 mod order;
 mod parse;
+mod size;
 mod write;
 
 use std::fmt::Display;
@@ -16,6 +17,7 @@ use compact_str::{CompactString, format_compact};
 pub use namespace::Dialect;
 pub use order::child_rank;
 pub use parse::{fragment, parse};
+pub(crate) use size::{MAX_BYTES, Size, unreadable_edit};
 pub use write::write;
 
 /// What an element holds.
@@ -58,12 +60,14 @@ impl Element {
 
     /// This element with an attribute set.
     pub fn with(mut self, name: &str, value: impl Display) -> Self {
+        self.attributes.reserve_exact(1);
         self.set(name, value);
         self
     }
 
     /// This element with a child appended.
     pub fn with_child(mut self, child: Element) -> Self {
+        self.nodes.reserve_exact(1);
         self.push(child);
         self
     }
@@ -71,6 +75,7 @@ impl Element {
     /// This element with children appended.
     pub fn with_children(mut self, children: impl IntoIterator<Item = Element>) -> Self {
         self.nodes.extend(children.into_iter().map(Node::Element));
+        self.nodes.shrink_to_fit();
         self
     }
 
@@ -194,6 +199,21 @@ impl Element {
     /// The outermost elements that pass `test`, here or below, to change.
     pub fn select_mut(&mut self, test: &impl Fn(&Element) -> bool) -> Vec<&mut Element> {
         if test(self) { vec![self] } else { self.children_mut().flat_map(|child| child.select_mut(test)).collect() }
+    }
+
+    /// The element that a path of places among the nodes leads to.
+    pub(crate) fn down(&self, path: &[usize]) -> Option<&Element> {
+        path.iter().try_fold(self, |element, place| element.nodes.get(*place)?.element())
+    }
+
+    /// Like [`Self::down`], to change what is there.
+    pub(crate) fn down_mut(&mut self, path: &[usize]) -> Option<&mut Element> {
+        path.iter().try_fold(self, |element, place| element.nodes.get_mut(*place)?.element_mut())
+    }
+
+    /// The child elements, each with its place among the nodes.
+    pub(crate) fn placed_children(&self) -> impl Iterator<Item = (usize, &Element)> {
+        self.nodes.iter().enumerate().filter_map(|(place, node)| Some((place, node.element()?)))
     }
 
     /// Calls `visit` on this element and then on all below it.

@@ -8,11 +8,9 @@ use quick_xml::{Reader, XmlVersion, escape};
 use saaga_core::{Result, ToolError};
 
 use super::namespace::{FOREIGN, declared_prefix, usual_prefix, usual_prefixes};
+use super::size::{Size, check_element, past_limit};
 use super::{Element, Node};
 
-const MAX_DEPTH: usize = 200;
-const MAX_NODES: usize = 2_000_000;
-const MAX_ATTRIBUTES: usize = 256;
 const MAX_BINDINGS: usize = 1024;
 
 /// Parses a document, which is UTF-8 or has a byte order mark.
@@ -35,10 +33,6 @@ fn malformed(cause: impl Display) -> ToolError {
     ToolError::file(format!("The XML is malformed: {cause}"))
 }
 
-fn past_limit(limit: usize, what: &str) -> ToolError {
-    ToolError::limit(format!("The XML has more than {limit} {what}, which no real deck needs"))
-}
-
 #[derive(Default)]
 struct Parser {
     /// Declared prefixes, innermost last, each with its namespace's usual prefix.
@@ -47,6 +41,7 @@ struct Parser {
     /// The content so far of all open elements, so that each gets its own in one allocation when it ends.
     nodes: Vec<Node>,
     root: Option<Element>,
+    size: Size,
 }
 
 struct Unfinished {
@@ -59,7 +54,8 @@ impl Parser {
     fn run(mut self, text: &str) -> Result<Element> {
         let mut reader = Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
-        for _ in 0..2 * MAX_NODES {
+        loop {
+            self.size.check()?;
             match reader.read_event().map_err(malformed)? {
                 Event::Start(tag) => self.start(&tag)?,
                 Event::End(_) => self.end()?,
@@ -77,13 +73,10 @@ impl Parser {
                 }
             }
         }
-        Err(past_limit(MAX_NODES, "nodes"))
     }
 
     fn start(&mut self, tag: &BytesStart) -> Result<()> {
-        if self.open.len() >= MAX_DEPTH {
-            return Err(past_limit(MAX_DEPTH, "levels of nesting"));
-        }
+        check_element(self.open.len() + 1, 0)?;
         let outer_bindings = self.bindings.len();
         let mut attributes: Vec<(CompactString, CompactString)> = Vec::new();
         for attribute in tag.attributes() {
@@ -93,10 +86,9 @@ impl Parser {
                 self.bindings.push((prefix.into(), usual_prefix(&value)));
             }
             attributes.push((attribute.key.0.into(), value.into()));
-            if attributes.len() > MAX_ATTRIBUTES {
-                return Err(past_limit(MAX_ATTRIBUTES, "attributes on one element"));
-            }
+            check_element(0, attributes.len())?;
         }
+        self.size.nodes += 1 + attributes.len();
         if self.bindings.len() > MAX_BINDINGS {
             return Err(past_limit(MAX_BINDINGS, "namespace declarations in force"));
         }
@@ -128,7 +120,7 @@ impl Parser {
         self.bindings.truncate(outer_bindings);
         element.nodes = self.nodes.drain(outer_nodes..).collect();
         if !self.open.is_empty() {
-            self.add(Node::Element(element));
+            self.nodes.push(Node::Element(element));
         } else if self.root.replace(element).is_some() {
             return Err(malformed("it has two root elements"));
         }
@@ -144,6 +136,7 @@ impl Parser {
 
     fn add(&mut self, node: Node) {
         if !self.open.is_empty() {
+            self.size.nodes += 1;
             self.nodes.push(node);
         }
     }

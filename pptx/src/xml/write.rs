@@ -4,18 +4,20 @@ use compact_str::CompactString;
 use saaga_core::{Result, ToolError};
 
 use super::namespace::{FOREIGN, declared_prefix, usual_prefix, usual_prefixes};
+use super::size::{Size, check_element, unreadable_edit};
 use super::{Dialect, Element, Node, is_legal};
 
 /// Namespaces that Office writes without a prefix; some readers accept nothing else.
 const UNPREFIXED: [&str; 4] = ["rel", "ct", "x", "ep"];
 
-/// Writes a document as UTF-8, declaring in `dialect` the namespaces that new markup needs.
+/// Writes a document as UTF-8, declaring in `dialect` the namespaces that new markup needs. One that could
+/// not be read again is refused.
 pub fn write(root: &Element, dialect: Dialect) -> Result<Vec<u8>> {
     let out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\r\n");
-    let mut writer = Writer { out, dialect, bindings: Vec::new() };
+    let mut writer = Writer { out, dialect, bindings: Vec::new(), nodes: 0 };
     let is_new = !root.attributes.iter().any(|(name, _)| declared_prefix(name).is_some());
     let is_used = |prefix: &&str| is_new && root.descendants().flat_map(prefixes_of).any(|used| used == *prefix);
-    writer.element(root, &usual_prefixes().filter(is_used).collect::<Vec<_>>())?;
+    writer.element(root, 1, &usual_prefixes().filter(is_used).collect::<Vec<_>>())?;
     Ok(writer.out.into_bytes())
 }
 
@@ -29,16 +31,20 @@ struct Writer {
     dialect: Dialect,
     /// Declared prefixes, innermost last, each with its namespace's usual prefix.
     bindings: Vec<(String, Option<&'static str>)>,
+    nodes: usize,
 }
 
 impl Writer {
-    fn element(&mut self, element: &Element, also_declare: &[&str]) -> Result<()> {
+    fn element(&mut self, element: &Element, depth: usize, also_declare: &[&str]) -> Result<()> {
         let outer_bindings = self.bindings.len();
         for (name, uri) in &element.attributes {
             self.bindings.extend(declared_prefix(name).map(|prefix| (prefix.to_owned(), usual_prefix(uri))));
         }
         let needed = also_declare.iter().copied().chain(prefixes_of(element));
         let declarations: Vec<_> = needed.filter_map(|usual| self.declare(usual)).collect();
+        let attributes = declarations.len() + element.attributes.len();
+        check_element(depth, attributes).map_err(unreadable_edit)?;
+        self.nodes += 1 + attributes + element.nodes.len() - element.children().count();
         let name = self.written_name(&element.name);
         self.out.extend(["<", &name]);
         for (name, value) in declarations.iter().chain(&element.attributes) {
@@ -53,7 +59,7 @@ impl Writer {
             self.out.push('>');
             for node in &element.nodes {
                 match node {
-                    Node::Element(child) => self.element(child, &[])?,
+                    Node::Element(child) => self.element(child, depth + 1, &[])?,
                     Node::Text(text) => self.escaped(text, false)?,
                     Node::Verbatim(markup) => self.out.push_str(markup),
                 }
@@ -61,7 +67,7 @@ impl Writer {
             self.out.extend(["</", &name, ">"]);
         }
         self.bindings.truncate(outer_bindings);
-        Ok(())
+        Size { nodes: self.nodes, bytes: self.out.len() }.check_room()
     }
 
     /// The prefix in force for a known namespace, preferring one that attributes can use too.

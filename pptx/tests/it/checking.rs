@@ -3,10 +3,11 @@
 use std::io::Cursor;
 
 use pptx::Deck;
-use pptx::render::Renderer;
+use pptx::compose::Visual;
 use pptx::shape::Frame;
+use serde_json::json;
 
-use crate::{animate, bytes, markup, repairs, sample, slide};
+use crate::{animate, bytes, edit, empty_slide, markup, repairs, sample, slide};
 
 type Fault = fn(&mut Deck);
 
@@ -15,7 +16,7 @@ fn each_fault_is_found_and_nothing_else() {
     let faults: [(&str, Fault); 13] = [
         ("malformed_xml", |deck| {
             let kind = deck.package.content_type("ppt/slides/slide1.xml").unwrap().to_owned();
-            deck.package.add_bytes("ppt/slides/slide1.xml", &kind, b"<a><b></a>".into());
+            deck.package.add_bytes("ppt/slides/slide1.xml", &kind, &b"<a><b></a>"[..]).unwrap();
         }),
         ("child_order", |deck| slide(deck, 1).find_mut("p:sp").unwrap().nodes.reverse()),
         ("bad_color", |deck| {
@@ -58,7 +59,7 @@ fn faults_of_the_zip_are_found() {
         [("ppt/media/extra1.xyz", "missing_content_type"), ("ppt/media/image1.png", "duplicate_zip_entry")]
     {
         let (mut deck, old_name) = (sample(), "ppt/media/extra1.png");
-        deck.package.add_bytes(old_name, "image/png", vec![1]);
+        deck.package.add_bytes(old_name, "image/png", &[1][..]).unwrap();
         let mut file = bytes(&mut deck);
         let places: Vec<_> = (0..file.len()).filter(|at| file[*at..].starts_with(old_name.as_bytes())).collect();
         places.into_iter().for_each(|at| file[at..at + new_name.len()].copy_from_slice(new_name.as_bytes()));
@@ -73,10 +74,52 @@ fn what_looks_wrong_is_found_with_its_shape() {
     let (first, last) = (deck.slide(1).unwrap(), deck.slide(4).unwrap());
     deck.set_text(&first, 3, &"A line\n".repeat(20)).unwrap();
     deck.set_text(&first, 2, "").unwrap();
-    deck.set_frame(&last, 5, Frame::inches([13.0, 1.0, 1.0, 1.0])).unwrap();
-    let file = bytes(&mut deck);
-    let renderer = Renderer::new(&deck, &file, &[1, 4]).unwrap();
-    let found = [first, last].into_iter().flat_map(|slide| deck.look_findings(&slide, Some(&renderer)).unwrap());
-    let found: Vec<_> = found.map(|own| (own.kind, own.shape_id.unwrap())).collect();
-    assert_eq!(found, [("empty_placeholder", 2), ("text_overflow", 3), ("off_slide", 5), ("missing_alt_text", 5)]);
+    deck.edit_slide(&last, |editor| editor.set_frame(5, Frame::inches([13.0, 1.0, 1.0, 1.0]))).unwrap();
+    let expected = [("empty_placeholder", 2), ("text_overflow", 3), ("off_slide", 5), ("missing_alt_text", 5)];
+    assert_eq!(looks(&deck), expected);
+}
+
+fn looks(deck: &Deck) -> Vec<(&'static str, u32)> {
+    let found = deck.check("pptx", |_| Ok(())).unwrap();
+    assert_eq!(found.unmeasured, [0; 0]);
+    found.listed.into_iter().map(|finding| (finding.kind, finding.shape_id.unwrap())).collect()
+}
+
+const TABLE: u32 = 3;
+
+/// A table of two rows, from 1 to 2 inches down, with so many lines of 18 points in each.
+fn with_table(lines: usize) -> Deck {
+    let mut deck = empty_slide();
+    let table = Visual::Table(vec![vec![vec!["line"; lines].join("\n")]; 2]);
+    let id = deck.add_visual(&deck.slide(1).unwrap(), &table, Some(Frame::inches([1.0, 1.0, 4.0, 1.0])), None);
+    assert_eq!(id.unwrap(), TABLE);
+    deck
+}
+
+#[test]
+fn a_table_is_found_when_its_text_makes_it_grow_off_the_slide_or_over_a_shape() {
+    assert_eq!(looks(&with_table(4)), []);
+    assert_eq!(looks(&with_table(13)), [("off_slide", TABLE)]);
+    for (lines, left, found) in [(1, 2, vec![]), (4, 6, vec![]), (4, 2, vec![("text_overflow", TABLE)])] {
+        let mut deck = with_table(lines);
+        edit(&mut deck, json!([{"add": "rect", "x": left, "y": 2.5}])).unwrap();
+        assert_eq!(looks(&deck), found);
+    }
+}
+
+#[test]
+fn a_table_is_measured_by_its_columns_and_not_by_its_frame() {
+    let mut deck = with_table(1);
+    slide(&mut deck, 1).find_mut("a:gridCol").unwrap().set("w", pptx::shape::emu(13.0));
+    assert_eq!(looks(&deck), [("off_slide", TABLE)]);
+}
+
+#[test]
+fn a_slide_that_is_too_full_to_lay_out_spares_its_neighbours() {
+    let mut deck = sample();
+    deck.set_text(&deck.slide(1).unwrap(), 3, &"One long paragraph. ".repeat(160)).unwrap();
+    deck.set_text(&deck.slide(2).unwrap(), 2, &"x".repeat(200_001)).unwrap();
+    let found = deck.check("pptx", |_| Ok(())).unwrap();
+    assert_eq!(found.unmeasured, [2]);
+    assert_eq!((found.listed[0].kind, found.listed[0].slide_number), ("text_overflow", Some(1)));
 }

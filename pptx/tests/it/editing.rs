@@ -1,13 +1,10 @@
 //! Edits keep what they do not mean to change.
 
-use std::io::Cursor;
-
 use pptx::Deck;
-use pptx::package::Package;
-use pptx::replace::{Matcher, Report, Scope, Syntax, Target};
+use pptx::replace::Target;
 use pptx::xml::Element;
 
-use crate::{animate, chart, markup, reopened, repairs, sample, slide};
+use crate::{animate, chart, markup, reopened, repairs, replace, sample, slide, workbook};
 
 const RUNS: &str = r#"<a:p><a:pPr lvl="1"/><a:r><a:rPr i="1"/><a:t>In NOV </a:t></a:r><a:r><a:rPr b="1"/><a:t>20</a:t></a:r><a:r><a:rPr u="sng"/><a:t>21 we grew</a:t></a:r></a:p>"#;
 
@@ -25,22 +22,10 @@ fn runs(deck: &mut Deck) -> Vec<String> {
     body.descendants().filter(|own| own.is("a:r")).map(run).collect()
 }
 
-fn replace(deck: &mut Deck, target: Target, pattern: &str, replacement: &str, most: Option<usize>) -> Report {
-    let matcher = Matcher::new(pattern, Some(replacement), Syntax { is_regex: true, ..Syntax::default() }).unwrap();
-    deck.replace(&matcher, Scope { target, slide_number: None, shape_id: None, most }).unwrap()
-}
-
-fn workbook(deck: &Deck, chart_part: &str) -> Package {
-    Package::open(Cursor::new(
-        deck.package.bytes(&deck.package.related(chart_part, "package").unwrap().unwrap()).unwrap(),
-    ))
-    .unwrap()
-}
-
 #[test]
 fn a_match_across_runs_takes_the_first_ones_format_and_touches_nothing_else() {
     let mut deck = with_runs();
-    replace(&mut deck, Target::Content, r"NOV (\d+)", r"\1 $1", None);
+    replace(&mut deck, Target::Content, r"NOV (\d+)", r"\1 $1", None).unwrap();
     assert_eq!(runs(&mut deck), ["i:In 2021 $1", "u: we grew"]);
 }
 
@@ -70,7 +55,7 @@ fn both_branches_of_alternate_content_change_and_count_once() {
     let branch = |name| Element::new(name).with_child(list.clone());
     tree.push(Element::new("mc:AlternateContent").with_children([branch("mc:Choice"), branch("mc:Fallback")]));
     assert_eq!(deck.read_slide(&deck.slide(1).unwrap()).unwrap().text.matches("grew").count(), 1);
-    assert_eq!(replace(&mut deck, Target::Content, "grew", "rose", Some(1)).changes.len(), 1);
+    assert_eq!(replace(&mut deck, Target::Content, "grew", "rose", Some(1)).unwrap().changes.len(), 1);
     assert_eq!(slide(&mut deck, 1).descendants().filter(|own| own.text().ends_with("rose")).count(), 2);
 }
 
@@ -78,7 +63,7 @@ fn both_branches_of_alternate_content_change_and_count_once() {
 fn a_field_and_an_address_are_reported_and_left() {
     let mut deck = sample();
     deck.package.relate_external("ppt/slides/slide1.xml", "hyperlink", "https://example.org/x4").unwrap();
-    let report = replace(&mut deck, Target::Everywhere, "^4$|x4", "", None);
+    let report = replace(&mut deck, Target::Everywhere, "^4$|x4", "", None).unwrap();
     assert!(report.changes.is_empty());
     assert_eq!(
         report.unchanged.iter().map(|own| own.found_in.as_str()).collect::<Vec<_>>(),
@@ -90,7 +75,7 @@ fn a_field_and_an_address_are_reported_and_left() {
 fn a_duplicate_has_its_own_chart_workbook_and_notes() {
     let mut deck = sample();
     let copy = deck.duplicate_slide(&deck.slide(3).unwrap(), None).unwrap();
-    deck.update_chart(&copy, 5, &chart(None, &["new"], 2)).unwrap();
+    deck.update_chart(&copy, 5, &chart(None, &["new"], 2), false).unwrap();
     deck.set_notes(&copy, "Other").unwrap();
     let (original, sheet) =
         (deck.slide(3).unwrap(), workbook(&deck, "ppt/charts/chart1.xml").bytes("xl/worksheets/sheet1.xml").unwrap());
@@ -104,7 +89,9 @@ fn a_pie_refuses_none_or_three_series() {
     let mut deck = sample();
     let third = deck.slide(3).unwrap();
     assert!(
-        [&[][..], &["a", "b", "c"]].iter().all(|names| deck.update_chart(&third, 5, &chart(None, names, 2)).is_err())
+        [&[][..], &["a", "b", "c"]]
+            .iter()
+            .all(|names| deck.update_chart(&third, 5, &chart(None, names, 2), false).is_err())
     );
 }
 
@@ -115,10 +102,10 @@ fn other_content_of_a_workbook_is_never_overwritten() {
     let total = markup(r#"<x:row r="5"><x:c r="B5"><x:f>SUM(B2:B4)</x:f></x:c></x:row>"#);
     book.xml_mut("xl/worksheets/sheet1.xml").unwrap().ensure("x:sheetData").push(total);
     let kind = deck.package.content_type("ppt/embeddings/chart-data1.xlsx").unwrap().to_owned();
-    deck.package.add_bytes("ppt/embeddings/chart-data1.xlsx", &kind, book.to_bytes().unwrap());
+    deck.package.add_bytes("ppt/embeddings/chart-data1.xlsx", &kind, &book.to_bytes().unwrap()[..]).unwrap();
     let third = deck.slide(3).unwrap();
-    assert_eq!(deck.update_chart(&third, 5, &chart(None, &["s"], 2)).unwrap(), None);
-    assert!(deck.update_chart(&third, 5, &chart(None, &["s"], 6)).unwrap().unwrap().contains("Sheet2"));
+    assert_eq!(deck.update_chart(&third, 5, &chart(None, &["s"], 2), false).unwrap(), None);
+    assert!(deck.update_chart(&third, 5, &chart(None, &["s"], 6), false).unwrap().unwrap().contains("Sheet2"));
     assert!(workbook(&deck, "ppt/charts/chart1.xml").xml("xl/worksheets/sheet1.xml").unwrap().find("x:f").is_some());
 }
 

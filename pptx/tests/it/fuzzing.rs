@@ -18,17 +18,12 @@ fn rounds(usual: u64) -> std::ops::Range<u64> {
 /// Says whether the deck could still be saved.
 fn use_in_every_way(file: Vec<u8>) -> bool {
     let Ok(mut deck) = Deck::open(Cursor::new(file)) else { return false };
-    drop((deck.repair_findings("pptx"), deck.theme(), deck.sections()));
+    drop((deck.check("pptx", |_| Ok(())), deck.theme(), deck.sections()));
     for slide in deck.slides().to_vec() {
-        drop((
-            deck.outline(&slide),
-            deck.look_findings(&slide, None),
-            deck.set_notes(&slide, "a\nb"),
-            deck.set_title(&slide, "T"),
-        ));
+        drop((deck.outline(&slide), deck.set_notes(&slide, "a\nb"), deck.set_title(&slide, "T")));
         drop((
             deck.update_table(&slide, 5, &vec![vec!["x".into(); 3]; 3]),
-            deck.update_chart(&slide, 5, &chart(None, &["s"], 4)),
+            deck.update_chart(&slide, 5, &chart(None, &["s"], 4), false),
         ));
         drop(deck.layout_named("Two Content").and_then(|layout| deck.change_layout(&slide, &layout)));
         drop(deck.duplicate_slide(&slide, None).and_then(|copy| deck.delete_slides(&[copy])));

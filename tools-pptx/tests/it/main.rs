@@ -120,3 +120,32 @@ fn health_has_real_figures() {
     assert_eq!(health["data"]["metrics"]["calls"], 2);
     assert_eq!(harness.declaration_faults(), [""; 0]);
 }
+
+#[test]
+fn alt_text_reaches_tables_and_charts() {
+    let harness = with_deck();
+    let chart = json!({"categories": ["a"], "series": [{"name": "s", "values": [1]}]});
+    let slides = json!([{"table": [["a"]], "alt_text": "One cell"}, {"chart": chart, "alt_text": "One bar"}]);
+    let path = harness.dir().join("deck.pptx");
+    harness.ok("create_presentation", json!({"output_path": path, "slides": slides, "overwrite": true}));
+    let described = |number: usize| {
+        let mut slide = data(&harness, "read_slide_content", json!({"slide_number": number}));
+        slide["shapes"].as_array_mut().unwrap().pop().unwrap()
+    };
+    assert_eq!([1, 2].map(|number| described(number)["alt_text"].take()), ["One cell", "One bar"]);
+    let id = described(1)["shape_id"].take();
+    data(&harness, "set_table", json!({"slide_number": 1, "shape_id": id, "rows": [["b"]], "alt_text": "Changed"}));
+    data(&harness, "set_table", json!({"slide_number": 2, "rows": [["c"]], "alt_text": "Added"}));
+    assert_eq!([1, 2].map(|number| described(number)["alt_text"].take()), ["Changed", "Added"]);
+}
+
+#[test]
+fn edits_of_several_slides_are_answered_in_the_order_given() {
+    let harness = with_deck();
+    let add = |number: usize| json!({"slide_number": number, "add": "rect"});
+    assert_eq!(
+        data(&harness, "edit_shapes", json!({"edits": [add(2), add(1), add(2)]}))["shape_ids"],
+        json!([5, 4, 6])
+    );
+    assert!(refusal(&harness, "edit_shapes", json!({"edits": [add(2), add(3)]})).contains("edits[1]"));
+}

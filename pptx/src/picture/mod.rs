@@ -1,25 +1,31 @@
 //! Pictures: read from files, added, and swapped.
 
-use std::io::Cursor;
+pub(crate) mod bitmap;
+mod svg;
 
+use std::cell::RefCell;
+use std::io::{Cursor, Read, Seek};
+
+use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use resvg::{tiny_skia, usvg};
+use image::{ImageDecoder, ImageFormat, ImageReader};
 use saaga_core::{Result, ToolError};
 
 use crate::layout::frame_on;
+use crate::package::Source;
 use crate::shape::{self, Frame, emu};
 use crate::xml::Element;
 use crate::{Deck, Slide};
 
 const SVG_EXTENSION: &str = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}";
-/// The longer side of the bitmap that stands in for an SVG in older programs.
-const SVG_FALLBACK_PIXELS: f32 = 1600.0;
 const PIXELS_PER_INCH: f64 = 96.0;
+/// Enough of a file to hold its size and orientation, behind any metadata.
+const HEADER_BYTES: u64 = 16 << 20;
 
 /// An image that every PowerPoint can show.
 pub struct Picture {
-    bytes: Vec<u8>,
+    /// The bitmap's file, which is read as it is stored.
+    source: RefCell<Box<dyn Source>>,
     format: ImageFormat,
     /// Its size in pixels.
     size: (f64, f64),
@@ -30,54 +36,51 @@ fn unreadable(cause: impl std::fmt::Display) -> ToolError {
     ToolError::invalid(format!("The image can't be read ({cause}). Give a PNG, JPEG, GIF, BMP, WebP or SVG file."))
 }
 
-/// The format and the size in pixels that the start of an image file states.
-pub(crate) fn probe(bytes: &[u8]) -> Option<(ImageFormat, (u32, u32))> {
-    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
-    reader.format().zip(reader.into_dimensions().ok())
+fn first_bytes(source: &mut (impl Read + Seek), limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.rewind().and_then(|()| source.take(limit).read_to_end(&mut bytes)).map_err(unreadable)?;
+    Ok(bytes)
 }
 
 impl Picture {
+    fn of(source: impl Read + Seek + 'static, format: ImageFormat, size: (f64, f64)) -> Self {
+        Self { source: RefCell::new(Box::new(source)), format, size, svg: None }
+    }
+
     /// Reads a bitmap. WebP, and a photo that is stored on its side, are encoded anew.
-    pub fn bitmap(bytes: Vec<u8>) -> Result<Self> {
-        let reader = ImageReader::new(Cursor::new(&bytes)).with_guessed_format().map_err(unreadable)?;
+    pub fn bitmap(mut source: impl Read + Seek + 'static) -> Result<Self> {
+        let header = Cursor::new(first_bytes(&mut source, HEADER_BYTES)?);
+        let reader = ImageReader::new(header).with_guessed_format().map_err(unreadable)?;
         let format = reader.format().ok_or_else(|| unreadable("its format is not known"))?;
-        let mut decoder = reader.into_decoder().map_err(unreadable)?;
-        let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation().map_err(unreadable)?);
-        if format != ImageFormat::WebP && orientation == Orientation::NoTransforms {
-            drop(decoder);
-            return Ok(Self { bytes, format, size: (width.max(1).into(), height.max(1).into()), svg: None });
-        }
-        image::Limits::default().reserve(decoder.total_bytes()).map_err(unreadable)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-        image.apply_orientation(orientation);
-        let (format, mut out) =
-            (if format == ImageFormat::Jpeg { format } else { ImageFormat::Png }, Cursor::new(Vec::new()));
-        match format {
-            ImageFormat::Jpeg => {
-                image.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut out, 95))
+        if format != ImageFormat::WebP {
+            let mut decoder = reader.into_decoder().map_err(unreadable)?;
+            let (width, height) = decoder.dimensions();
+            if decoder.orientation().map_err(unreadable)? == Orientation::NoTransforms {
+                return Ok(Self::of(source, format, (width.max(1).into(), height.max(1).into())));
             }
+        }
+        let file = first_bytes(&mut source, bitmap::MAX_FILE_BYTES + 1)?;
+        if file.len() as u64 > bitmap::MAX_FILE_BYTES {
+            return Err(bitmap::too_large());
+        }
+        let (image, mut out) = (bitmap::decode(file, |image| image)?, Cursor::new(Vec::new()));
+        let format = if format == ImageFormat::Jpeg { format } else { ImageFormat::Png };
+        match format {
+            ImageFormat::Jpeg => image.write_with_encoder(JpegEncoder::new_with_quality(&mut out, 95)),
             _ => image.write_to(&mut out, format),
         }
         .map_err(unreadable)?;
-        Ok(Self { bytes: out.into_inner(), format, size: (image.width().into(), image.height().into()), svg: None })
+        Ok(Self::of(out, format, (image.width().into(), image.height().into())))
     }
 
     /// Reads an SVG, and draws a bitmap of it. Files that it names are not read.
-    pub fn svg(bytes: Vec<u8>) -> Result<Self> {
-        let mut options = usvg::Options::default();
-        options.image_href_resolver.resolve_string = Box::new(|_, _| None);
-        let tree = usvg::Tree::from_data(&bytes, &options).map_err(unreadable)?;
-        let (width, height) = (tree.size().width(), tree.size().height());
-        let scale = SVG_FALLBACK_PIXELS / width.max(height);
-        let mut pixels = tiny_skia::Pixmap::new((width * scale).ceil() as u32, (height * scale).ceil() as u32)
-            .ok_or_else(|| unreadable("it has no size"))?;
-        resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
-        Ok(Self {
-            bytes: pixels.encode_png().map_err(unreadable)?,
-            format: ImageFormat::Png,
-            size: (width.into(), height.into()),
-            svg: Some(bytes),
-        })
+    pub fn svg(mut source: impl Read + Seek) -> Result<Self> {
+        let file = first_bytes(&mut source, svg::MAX_BYTES as u64 + 1)?;
+        if file.len() > svg::MAX_BYTES {
+            return Err(svg::too_large());
+        }
+        let drawn = svg::draw(&file)?;
+        Ok(Self { svg: Some(file), ..Self::of(Cursor::new(drawn.png), ImageFormat::Png, drawn.size) })
     }
 
     pub(crate) fn aspect(&self) -> f64 {
@@ -98,29 +101,14 @@ impl Picture {
 }
 
 impl Deck {
-    /// Stores an image unless the deck has it, and links the slide to it.
-    fn link_image(&mut self, slide: &Slide, bytes: &[u8], extension: &str, content_type: &str) -> Result<String> {
-        let fingerprint = (bytes.len() as u64, crc32fast::hash(bytes));
-        let is_same = |name: &&str| {
-            self.package.content_type(name) == Some(content_type)
-                && self.package.fingerprint(name).is_ok_and(|own| own == fingerprint)
-                && self.package.bytes(name).is_ok_and(|own| own == bytes)
-        };
-        let stored = self.package.names().find(is_same).map(str::to_owned);
-        let part = stored.unwrap_or_else(|| {
-            let part = self.package.unused_name("ppt/media/image", extension);
-            self.package.add_bytes(&part, content_type, bytes.to_vec());
-            part
-        });
-        self.package.relate(&slide.part, "image", &part)
-    }
-
     fn blip(&mut self, slide: &Slide, picture: &Picture) -> Result<Element> {
         let extension = picture.format.extensions_str().first().unwrap_or(&"bin");
-        let blip = Element::new("a:blip")
-            .with("r:embed", self.link_image(slide, &picture.bytes, extension, picture.format.to_mime_type())?);
+        let part =
+            self.package.add_image(extension, picture.format.to_mime_type(), &mut *picture.source.borrow_mut())?;
+        let blip = Element::new("a:blip").with("r:embed", self.package.relate(&slide.part, "image", &part)?);
         let Some(svg) = &picture.svg else { return Ok(blip) };
-        let vector = Element::new("asvg:svgBlip").with("r:embed", self.link_image(slide, svg, "svg", "image/svg+xml")?);
+        let part = self.package.add_image("svg", "image/svg+xml", &mut Cursor::new(svg))?;
+        let vector = Element::new("asvg:svgBlip").with("r:embed", self.package.relate(&slide.part, "image", &part)?);
         Ok(blip.with_child(
             Element::new("a:extLst").with_child(Element::new("a:ext").with("uri", SVG_EXTENSION).with_child(vector)),
         ))

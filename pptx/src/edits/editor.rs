@@ -1,0 +1,200 @@
+//! Many changes to one slide, each at the cost of its own shape.
+//!
+//! No shape leaves its place in the tree until the end, so the index holds: deleting and restacking are noted, and
+//! done once.
+
+use std::collections::{BTreeMap, HashSet};
+
+use saaga_core::{Result, ToolError};
+
+use super::Order;
+use super::index::{Index, Path, name_of};
+use crate::layout::frame_on;
+use crate::shape::{self, Frame, FreeIds, Shape, TREE, emu, id_of};
+use crate::xml::{Element, Node, Size};
+use crate::{Deck, Slide, deleting, table, text};
+
+/// A slide that is being changed. See [`Deck::edit_slide`].
+pub struct SlideEditor<'a> {
+    pub(super) deck: &'a mut Deck,
+    pub(super) slide: &'a Slide,
+    tree: Element,
+    pub(super) index: Index,
+    ids: FreeIds,
+    size: Size,
+    deleted: HashSet<u32>,
+    /// For each parent whose members were restacked, their places from back to front.
+    stacks: BTreeMap<Path, Vec<usize>>,
+}
+
+fn is_layer(element: &Element) -> bool {
+    id_of(element).is_some() || element.is("mc:AlternateContent") || element.is("p:contentPart")
+}
+
+impl Deck {
+    /// Makes changes to the shapes of a slide. If `change` fails, the slide's markup stays as it was.
+    pub fn edit_slide<T>(&mut self, slide: &Slide, change: impl FnOnce(&mut SlideEditor) -> Result<T>) -> Result<T> {
+        let mut root = (*self.package.xml(&slide.part)?).clone();
+        let (ids, size) = (FreeIds::of(&root), Size::of(&root));
+        let tree = std::mem::replace(root.ensure(TREE[0]).ensure(TREE[1]), Element::new(TREE[1]));
+        let mut editor = SlideEditor {
+            deck: self,
+            slide,
+            index: Index::of(&tree),
+            tree,
+            ids,
+            size,
+            deleted: HashSet::new(),
+            stacks: BTreeMap::new(),
+        };
+        let outcome = change(&mut editor)?;
+        editor.apply_stacks();
+        let SlideEditor { tree, deleted, .. } = editor;
+        *root.ensure(TREE[0]).ensure(TREE[1]) = tree;
+        deleting::delete_shapes(&mut root, &deleted);
+        self.package.replace_xml(&slide.part, root).map(|()| outcome)
+    }
+}
+
+impl SlideEditor<'_> {
+    pub(super) fn find(&self, id: u32) -> Result<Shape<'_>> {
+        self.index.find(&self.tree, id)
+    }
+
+    /// Where a shape lies on the slide.
+    pub(super) fn frame(&self, id: u32) -> Result<Frame> {
+        let shape = self.find(id)?;
+        let layout = if Frame::of(shape.element).is_none() { self.deck.layout_of(self.slide)? } else { None };
+        Ok(frame_on(layout.as_ref(), shape).unwrap_or_default())
+    }
+
+    /// Changes a shape, in every branch of `mc:AlternateContent` that has it.
+    pub(super) fn change(&mut self, id: u32, mut change: impl FnMut(&mut Element) -> Result<()>) -> Result<()> {
+        let old_name = name_of(self.find(id)?.element).to_owned();
+        for path in self.index.paths(&self.tree, id)? {
+            let Some(shape) = self.tree.down_mut(&path) else { continue };
+            self.size -= Size::of(shape);
+            change(shape)?;
+            self.size += Size::of(shape);
+        }
+        let new_name = name_of(self.index.find(&self.tree, id)?.element);
+        if new_name != old_name {
+            self.index.rename(id, &old_name, new_name);
+        }
+        self.size.check_room()
+    }
+
+    /// Puts a shape in front of the others under a new id, which it gives.
+    pub(super) fn add(&mut self, mut shape: Element) -> Result<u32> {
+        let id = self.ids.assign(&mut shape);
+        self.size += Size::of(&shape);
+        self.size.check_room()?;
+        // It goes after every shape, so their places hold.
+        let place = self.tree.insert(shape);
+        if let Some(shape) = self.tree.down(&[place]) {
+            self.index.add(shape, &mut vec![place], true);
+        }
+        if let Some(stack) = self.stacks.get_mut(&Path::new()) {
+            stack.push(place);
+        }
+        Ok(id)
+    }
+
+    /// Deletes a shape and what lies in it.
+    pub(super) fn delete(&mut self, id: u32) -> Result<()> {
+        for path in self.index.paths(&self.tree, id)? {
+            if let Some(shape) = self.tree.down(&path) {
+                self.index.remove(shape, &path);
+            }
+        }
+        self.deleted.insert(id);
+        Ok(())
+    }
+
+    /// Moves a shape among its siblings.
+    pub(super) fn restack(&mut self, id: u32, order: Order) -> Result<()> {
+        let mut path = self.index.path(&self.tree, id)?.to_vec();
+        if path.len() > 2
+            && self.tree.down(&path[..path.len() - 2]).is_some_and(|outer| outer.is("mc:AlternateContent"))
+        {
+            path.truncate(path.len() - 2);
+        }
+        let Some((place, parent)) = path.pop().zip(self.tree.down(&path)) else { return Ok(()) };
+        let stack = self.stacks.entry(path).or_insert_with(|| {
+            parent.placed_children().filter(|(_, child)| is_layer(child)).map(|(place, _)| place).collect()
+        });
+        let Some(old) = stack.iter().position(|other| *other == place) else { return Ok(()) };
+        let is_present = |layer: &usize| parent.down(&[stack[*layer]]).is_some_and(|layer| self.index.keeps(layer));
+        let new = match order {
+            Order::Front => stack.len() - 1,
+            Order::Back => 0,
+            Order::Forward => (old + 1..stack.len()).find(is_present).unwrap_or(old),
+            Order::Backward => (0..old).rfind(is_present).unwrap_or(old),
+        };
+        stack.remove(old);
+        stack.insert(new, place);
+        Ok(())
+    }
+
+    fn apply_stacks(&mut self) {
+        // A group's members go first, while its own place still holds.
+        while let Some((path, stack)) = self.stacks.pop_last() {
+            let Some(parent) = self.tree.down_mut(&path) else { continue };
+            let layers: Vec<_> = stack
+                .iter()
+                .map(|place| std::mem::replace(&mut parent.nodes[*place], Node::Text(String::new())))
+                .collect();
+            let mut places = stack;
+            places.sort_unstable();
+            for (place, layer) in places.into_iter().zip(layers) {
+                parent.nodes[place] = layer;
+            }
+        }
+    }
+
+    /// Gives a shape another box.
+    pub fn set_frame(&mut self, id: u32, frame: Frame) -> Result<()> {
+        let (inner, outer) = self.find(id)?.space;
+        self.change(id, |shape| {
+            table::resize(shape, frame.mapped(outer, inner));
+            Ok(())
+        })
+    }
+
+    /// Sets what a screen reader says of a shape.
+    pub fn set_alt_text(&mut self, id: u32, alt_text: &str) -> Result<()> {
+        self.change(id, |shape| {
+            shape::set_label(shape, "descr", alt_text);
+            Ok(())
+        })
+    }
+
+    /// Replaces a shape's text, and keeps the formatting of what stays.
+    pub fn set_text(&mut self, id: u32, content: &str) -> Result<()> {
+        self.change(id, |shape| {
+            if !shape.is("p:sp") {
+                return Err(ToolError::invalid(format!(
+                    "Shape {id} holds no text of its own. Name a shape inside a group; for a table, chart or SmartArt use set_table, set_chart or replace_text."
+                )));
+            }
+            text::set(shape.ensure("p:txBody"), content)
+        })
+    }
+
+    /// Adds a text box and gives its id. A side that is not given fits the slide and the text.
+    pub fn add_text_box(
+        &mut self,
+        content: &str,
+        (left, top): (i64, i64),
+        size: (Option<i64>, Option<i64>),
+    ) -> Result<u32> {
+        // Text of the usual 18 points.
+        let (letter, line, insets) = (emu(0.125), emu(0.3), (emu(0.2), emu(0.1)));
+        let lengths = || content.lines().map(|line| line.chars().count() as i64 * letter);
+        let room = (self.deck.size()?.width - left - emu(0.25)).max(emu(1.0));
+        let width = size.0.unwrap_or((lengths().max().unwrap_or(0) + insets.0).clamp(emu(1.0), room));
+        let lines: i64 = lengths().map(|length| (length - 1).max(0) / (width - insets.0).max(letter) + 1).sum();
+        let height = size.1.unwrap_or(lines.clamp(1, 1000) * line + insets.1);
+        self.add(shape::text_box(Frame { left, top, width, height }, content)?)
+    }
+}

@@ -1,0 +1,155 @@
+//! The bitmap that stands in for an SVG. `resvg` has no limits of its own, so its work is weighed first.
+
+use std::collections::HashMap;
+
+use quick_xml::events::Event;
+use resvg::usvg::roxmltree::{Document, Node, ParsingOptions};
+use resvg::usvg::{self, Group, ImageHrefResolver, Paint};
+use resvg::{render, tiny_skia};
+use saaga_core::{Result, ToolError};
+
+use super::{bitmap, unreadable};
+use crate::render::fonts;
+
+pub(super) const MAX_BYTES: usize = 32 << 20;
+const MAX_DEPTH: usize = 100;
+/// A letter is drawn as a shape, so it counts as an element.
+const MAX_ELEMENTS: usize = 200_000;
+/// The longer side of the bitmap.
+const SIDE_PIXELS: f32 = 1600.0;
+/// The pixels of the layers that are open at once. With more, the bitmap is made smaller.
+const MOST_LAYER_PIXELS: f32 = 48e6;
+/// A larger photo within an SVG is left out of the bitmap.
+const MOST_PHOTO_PIXELS: u64 = 25_000_000;
+
+/// A drawn SVG.
+pub(super) struct Drawn {
+    pub(super) png: Vec<u8>,
+    /// The SVG's own size in pixels.
+    pub(super) size: (f64, f64),
+}
+
+pub(super) fn too_large() -> ToolError {
+    ToolError::limit(format!(
+        "An SVG may have {} MiB, {MAX_ELEMENTS} elements and letters, and {MAX_DEPTH} levels, with each copy that \
+         it makes counted. Simplify it, or give a PNG.",
+        MAX_BYTES >> 20
+    ))
+}
+
+/// Parsing recurses and expands entities, so these limits come before it.
+fn check_markup(text: &str) -> Result<()> {
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0usize);
+    let (mut elements, mut expanded) = (0, 0);
+    loop {
+        match reader.read_event().map_err(unreadable)? {
+            Event::Start(_) => (depth, elements) = (depth + 1, elements + 1),
+            Event::Empty(_) | Event::Comment(_) | Event::PI(_) => elements += 1,
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::DocType(entities) if entities.contains("ENTITY") => {
+                expanded = entities.len().saturating_mul(text.matches('&').count());
+            }
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+        if depth > MAX_DEPTH || elements > MAX_ELEMENTS || expanded > MAX_BYTES {
+            return Err(too_large());
+        }
+    }
+}
+
+/// Counts a document as it is drawn: with each `use` in place of what it names.
+struct Expansion<'a> {
+    by_id: HashMap<&'a str, Node<'a, 'a>>,
+    elements: usize,
+    bytes: usize,
+}
+
+impl<'a> Expansion<'a> {
+    fn add(&mut self, element: Node<'a, 'a>, depth: usize) -> Result<()> {
+        self.elements += 1;
+        self.bytes += element.attributes().map(|attribute| attribute.value().len()).sum::<usize>();
+        if matches!(element.tag_name().name(), "text" | "tspan" | "textPath" | "a") {
+            let texts = element.children().filter(Node::is_text).filter_map(|node| node.text());
+            self.elements += texts.map(|text| text.trim().chars().count()).sum::<usize>();
+        }
+        if depth > MAX_DEPTH || self.elements > MAX_ELEMENTS || self.bytes > MAX_BYTES {
+            return Err(too_large());
+        }
+        let link = element.attributes().find(|attribute| attribute.name() == "href" && element.has_tag_name("use"));
+        let used = link.and_then(|link| self.by_id.get(link.value().trim().strip_prefix('#')?)).copied();
+        for inner in element.children().filter(Node::is_element).chain(used) {
+            self.add(inner, depth + 1)?;
+        }
+        Ok(())
+    }
+}
+
+/// The most that the layers and pattern tiles within `group` cover at once, in the SVG's own pixels.
+fn layer_area(group: &Group, widest: f32) -> f32 {
+    let mut inner: f32 = 0.0;
+    for node in group.children() {
+        node.subroots(|root| inner = inner.max(layer_area(root, widest)));
+        match node {
+            usvg::Node::Group(child) => inner = inner.max(layer_area(child, widest)),
+            usvg::Node::Path(path) => {
+                let paints = [path.fill().map(usvg::Fill::paint), path.stroke().map(usvg::Stroke::paint)];
+                for paint in paints.into_iter().flatten() {
+                    if let Paint::Pattern(pattern) = paint {
+                        let (across, down) = path.abs_transform().pre_concat(pattern.transform()).get_scale();
+                        inner = inner.max(pattern.rect().width() * across * pattern.rect().height() * down);
+                    }
+                }
+            }
+            usvg::Node::Image(_) | usvg::Node::Text(_) => {}
+        }
+    }
+    if !group.should_isolate() {
+        return inner;
+    }
+    let steps: usize = group.filters().iter().map(|filter| 2 + filter.primitives().len()).sum();
+    let layers = 1 + steps + usize::from(group.clip_path().is_some()) + usize::from(group.mask().is_some());
+    let bounds = group.abs_layer_bounding_box();
+    inner + layers as f32 * bounds.width().min(widest) * bounds.height().min(widest)
+}
+
+/// Photos and drawings within the file are read. Files that it names are not.
+fn images() -> ImageHrefResolver<'static> {
+    let usual = ImageHrefResolver::default_data_resolver();
+    ImageHrefResolver {
+        resolve_data: Box::new(move |kind, data, options| {
+            let is_bearable = match bitmap::probe(&data) {
+                Some((_, (width, height))) => u64::from(width) * u64::from(height) <= MOST_PHOTO_PIXELS,
+                None => str::from_utf8(&data).is_ok_and(|text| parse(text).is_ok()),
+            };
+            is_bearable.then(|| usual(kind, data, options))?
+        }),
+        resolve_string: Box::new(|_, _| None),
+    }
+}
+
+fn parse(text: &str) -> Result<Document<'_>> {
+    check_markup(text)?;
+    let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+        .map_err(unreadable)?;
+    let by_id = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
+    Expansion { by_id, elements: 0, bytes: 0 }.add(document.root_element(), 1)?;
+    Ok(document)
+}
+
+pub(super) fn draw(file: &[u8]) -> Result<Drawn> {
+    let document = parse(str::from_utf8(file).map_err(unreadable)?)?;
+    let mut options = usvg::Options { image_href_resolver: images(), ..usvg::Options::default() };
+    if document.descendants().any(|node| node.has_tag_name("text")) {
+        fonts::offer_to_svg(&mut options);
+    }
+    let tree = usvg::Tree::from_xmltree(&document, &options).map_err(unreadable)?;
+    let (width, height) = (tree.size().width(), tree.size().height());
+    // resvg cuts a layer off at five times the canvas.
+    let layers = layer_area(tree.root(), 5.0 * width.max(height));
+    let scale = (SIDE_PIXELS / width.max(height)).min((MOST_LAYER_PIXELS / layers).sqrt());
+    let mut pixels = tiny_skia::Pixmap::new((width * scale).ceil() as u32, (height * scale).ceil() as u32)
+        .ok_or_else(|| unreadable("it has no size"))?;
+    render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
+    Ok(Drawn { png: pixels.encode_png().map_err(unreadable)?, size: (width.into(), height.into()) })
+}
