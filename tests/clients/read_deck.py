@@ -52,4 +52,4 @@ def read_slide(slide: Any) -> dict[str, object]:
     }
 
 
-print(json.dumps([read_slide(slide) for slide in pptx.Presentation(sys.argv[1]).slides]))
+print(json.dumps([read_slide(slide) for slide in pptx.Presentation(sys.argv[1]).slides], default=str))

@@ -132,7 +132,7 @@ fn edit_with_every_tool(sandbox: &Sandbox, saaga: &mut Client, name: &str) -> Ve
         let (series, cells): (Vec<_>, Vec<_>) = series.map(|own| (own.clone(), json!([own["name"], 1.5, 2.5]))).unzip();
         edit(
             "set_chart",
-            json!({"slide_number": number, "shape_id": shape["shape_id"], "categories": ["1", "2"], "series": series}),
+            json!({"slide_number": number, "shape_id": shape["shape_id"], "categories": ["1", "2"], "series": series, "break_link": true}),
         );
         expected.push((number, "series", json!(cells)));
     }
@@ -236,4 +236,35 @@ fn every_writing_tool_works_on_every_deck() {
             assert!(is_found, "{name}, slide {number}: no {key} {value} in {slide}");
         }
     });
+}
+
+#[test]
+#[ignore = "needs ../shared, python-pptx and the Open XML validator"]
+fn real_comments_and_a_real_link_survive_copying_and_new_data() {
+    let (sandbox, commented, linked) = (Sandbox::new(), "poi-45545-comment.pptx", "shapecrawler-021.pptx");
+    for name in [commented, linked] {
+        sandbox.copy_in(shared("pptx/decks").join(name));
+    }
+    let (mut saaga, flaws) = (sandbox.serve(&[]), validator_findings(&sandbox, linked));
+    let holding = |text: &str| {
+        let parts = entries(&sandbox.read(linked));
+        parts.iter().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text)).count()
+    };
+    let slides = saaga.ok("read_slide_content", json!({"pptx_path": linked}))["data"]["slides"].take();
+    let series = ["First", "Second", "Third"].map(|name| json!({"name": name, "values": [1, 2, 3]}));
+    for (number, slide) in (1..).zip(slides.as_array().unwrap()) {
+        for shape in slide["shapes"].as_array().unwrap().iter().filter(|shape| shape["chart"].is_object()) {
+            let chart = json!({
+                "pptx_path": linked, "slide_number": number, "shape_id": shape["shape_id"], "chart_type": "line",
+                "categories": ["a", "b", "c"], "series": series,
+            });
+            saaga.ok("set_chart", chart);
+        }
+    }
+    saaga.ok("copy_slides", json!({"pptx_path": linked, "source_path": commented}));
+    saaga.ok("copy_slides", json!({"pptx_path": linked, "source_path": linked}));
+    assert_eq!(["InvestMemo", "test phrase", "XPVMWARE01"].map(holding), [2, 2, 1]);
+    let added: Vec<_> = validator_findings(&sandbox, linked).into_iter().filter(|flaw| !flaws.contains(flaw)).collect();
+    assert!(added.is_empty(), "{added:?}");
+    assert!(by_python_pptx(&sandbox, linked).to_string().contains(r#"["Third",1.0,2.0,3.0]"#));
 }

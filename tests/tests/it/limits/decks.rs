@@ -9,7 +9,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::{Trial, many, sparse};
 use crate::deck_jobs::entries;
-use crate::fixtures::song_and_deck;
+use crate::fixtures::{picture, song_and_deck};
 
 const MAIN_PART: &str = "ppt/presentation.xml";
 
@@ -57,7 +57,8 @@ fn files() {
     let cases = [
         (claiming(with_empty(3), ".bin", 2 << 30), "4 GiB"),
         (claiming(with_empty(0), ".xml", 60 << 20), "512 MiB"),
-        (claiming(with_empty(0), MAIN_PART, 65 << 20), "64 MiB"),
+        (claiming(with_empty(0), MAIN_PART, 33 << 20), "32 MiB"),
+        (claiming(with_empty(0), ".rels", 16 << 20), "64 MiB of relationships"),
         (with_empty(100_001), "100000"),
         (with_main("<a>".repeat(201)), "200 levels"),
         (with_main(format!("<a>{}</a>", "<b/>".repeat(2_000_001))), "2000000 nodes"),
@@ -89,7 +90,10 @@ fn edits() {
         ("set_chart", chart(101, 1000), "100000"),
         ("replace_text", replace("a".repeat(10_001), String::new()), "10000"),
         ("replace_text", replace("a".into(), "b".repeat(100_001)), "100000"),
-        ("replace_text", replace("§".into(), "b".repeat(100_000)), "64 MiB"),
+        ("replace_text", replace("§".into(), "b".repeat(100_000)), "32 MiB"),
+        ("read_notes_batch", json!({"pptx_path": "deck.pptx", "slide_numbers": vec![1; 50_000]}), "64 MiB"),
+        ("add_text_box", on_slide(json!({"text": "\n".repeat(7_000_000)})), "2000000 nodes"),
+        ("update_notes", on_slide(json!({"notes_text": "&".repeat(7_000_000)})), "32 MiB"),
     ];
     for (tool, arguments, limit) in cases {
         trial.refuses(tool, arguments, limit);
@@ -98,4 +102,32 @@ fn edits() {
         let slides = json!({"pptx_path": "deck.pptx", "slide_numbers": vec![1; count], "contact_sheet": is_sheet});
         assert!(trial.saaga.err("render_slides", slides).to_string().contains(limit));
     }
+}
+
+#[test]
+fn pictures() {
+    let sandbox = song_and_deck();
+    let mut trial = Trial::new(&sandbox, &[]);
+    sparse(&sandbox, "huge.svg", b"<svg>", 1 << 30);
+    sparse(&sandbox, "long.webp", b"RIFF\0\0\0\0WEBPVP8L", 1 << 30);
+    // A lossless WebP that states 16,383 pixels a side.
+    sandbox.write("wide.webp", b"RIFF\x12\0\0\0WEBPVP8L\x06\0\0\0\x2f\xfe\xbf\xff\x0f\0");
+    for (name, limit) in [("huge.svg", "32 MiB"), ("long.webp", "128 MiB"), ("wide.webp", "160 MiB")] {
+        trial.refuses("add_image", on_slide(json!({"image_path": name})), limit);
+    }
+    for (text, limit) in [("w".repeat(200_001), "200000 letters"), ("\n".repeat(10_001), "10000 paragraphs")] {
+        trial.saaga.ok("add_text_box", on_slide(json!({"text": text, "output_path": format!("{limit}.pptx")})));
+        trial.refuses("render_slides", json!({"pptx_path": format!("{limit}.pptx"), "slide_numbers": [1]}), limit);
+    }
+}
+
+#[test]
+#[ignore = "writes a gibibyte"]
+fn an_edit_that_would_take_the_file_past_its_limit() {
+    let sandbox = song_and_deck();
+    let before = sandbox.read("deck.pptx");
+    sparse(&sandbox, "long.png", &picture(4, 4), (1 << 30) - 1);
+    let add = on_slide(json!({"image_path": "long.png", "in_place": true}));
+    Trial::new(&sandbox, &[]).refuses("add_image", add, "1073741824");
+    assert!(sandbox.read("deck.pptx") == before);
 }
