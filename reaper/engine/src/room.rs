@@ -1,5 +1,6 @@
 //! Keeping the open projects, and their undo history, small enough to hold in memory and to open again.
 
+use reaper_api::MAX_TRACKS;
 use reaper_rpp::{NoRoom, Room, Size};
 use saaga_core::{Result, ToolError};
 
@@ -12,6 +13,9 @@ const MAX_HISTORY_BYTES: usize = 256 << 20;
 pub(crate) fn refusal(error: NoRoom) -> ToolError {
     ToolError::limit(format!("{error}. Make fewer copies or cuts, or close other projects."))
 }
+
+/// A tool takes kilobytes for each item, however few lines it has. Items as REAPER writes them pass the lines first.
+const MAX_ITEMS: usize = 400_000;
 
 impl Engine {
     fn used(&self) -> Size {
@@ -44,6 +48,15 @@ impl Engine {
 
     /// Refuses a project that does not fit in the active tab, beside those of the others.
     pub(crate) fn check_room_for(&self, opened: &Tab) -> Result<()> {
+        let tracks = opened.root().member_count();
+        let items: usize = opened.root().members().map(|track| track.member_count()).sum();
+        // Unsaved work opens whatever it holds.
+        if !opened.unsaved && (tracks > MAX_TRACKS || items > MAX_ITEMS) {
+            return Err(ToolError::limit(format!(
+                "The project has {tracks} tracks and {items} items; the limit is {MAX_TRACKS} and {MAX_ITEMS}. Split it \
+                 in REAPER, or work on it there."
+            )));
+        }
         let others = self.used().beyond(self.tabs.get(self.active).map(Tab::size).unwrap_or_default());
         Room::beside(others).take(opened.size()).map_err(|NoRoom| {
             let Size { lines, bytes } = Size::LIMIT;

@@ -108,6 +108,7 @@ fn paging_by_next_offset_gives_every_entry_once() {
         ("audit_project", json!({}), "findings"),
         ("list_items", json!({}), "items"),
         ("get_midi_notes", json!({"item": "0"}), "notes"),
+        ("inspect_project_file", json!({"path": "song.rpp"}), "missing_media"),
         ("search_presentation", search, "matches"),
         ("replace_text", dry_run, "changes"),
     ];

@@ -6,12 +6,14 @@ use std::path::Path;
 use reaper_api::Handle;
 use reaper_model::{rewrite_files, stored_files};
 use reaper_rpp::{Block, master, midi};
-use saaga_core::Result;
+use saaga_core::{Result, ToolError};
 
 use super::live_only;
 use crate::Engine;
 
 const MASTER: &str = "REAPER_PROJECT";
+/// A chunk is copied several times on its way, beside the project.
+const MAX_CHUNK_BYTES: usize = 64 << 20;
 
 impl Engine {
     pub(super) fn chunk_of(&self, object: Handle) -> Result<Vec<u8>> {
@@ -19,6 +21,12 @@ impl Engine {
         let mut block = self.chunk_block(object)?;
         midi::fill_pools(tab.root(), &mut block);
         rewrite_files(&mut block, &mut |stored| Some(tab.media_path(stored).to_string_lossy().into_owned()));
+        if block.size().bytes > MAX_CHUNK_BYTES {
+            return Err(ToolError::limit(format!(
+                "This needs the whole state of a track or item, which is past the limit of {} MiB. Do it in REAPER.",
+                MAX_CHUNK_BYTES >> 20
+            )));
+        }
         Ok(block.to_chunk())
     }
 

@@ -35,6 +35,14 @@ fn files() {
     }
     sandbox.write("lines.rpp", format!("<REAPER_PROJECT{}>\n", "\n".repeat(MAX_LINES + 1)));
     trial.refuses("open_project", json!({"filename": "lines.rpp"}), &format!("{MAX_LINES} lines"));
+    sandbox.write("tracks.rpp", format!("{PROJECT_START}{}>\n", "<TRACK\n>\n".repeat(10_001)));
+    trial.refuses("open_project", json!({"filename": "tracks.rpp"}), "10000");
+    sandbox.write("items.rpp", format!("{PROJECT_START}<TRACK\n{}>\n>\n", "<ITEM\n>\n".repeat(400_001)));
+    trial.refuses("open_project", json!({"filename": "items.rpp"}), "400000");
+    let state = format!("{}\n", "A".repeat(1023)).repeat(1 << 16);
+    sandbox.write("state.rpp", format!("{PROJECT_START}<TRACK\n<FXCHAIN\n{state}>\n>\n>\n"));
+    let mut on_large_track = Trial::new(&sandbox, &["--project", "state.rpp"]);
+    on_large_track.refuses("get_track_state_chunk", json!({"track_index": 0}), "64 MiB");
     sandbox.write("nested.rpp", format!("<REAPER_PROJECT\n{}", "<A\n".repeat(64)));
     trial.refuses("open_project", json!({"filename": "nested.rpp"}), "64 deep");
     trial.refuses("open_project", json!({"filename": "a".repeat(5000)}), "4096");
