@@ -60,7 +60,8 @@ fn body(reply: &Value) -> &Value {
     reply.get("data").unwrap_or(reply)
 }
 
-fn whole_reply(saaga: &mut Client, fitted: &Value) -> Value {
+/// The reply that `fitted` was cut from, read from the resource that it names.
+pub(crate) fn whole_reply(saaga: &mut Client, fitted: &Value) -> Value {
     let advice = fitted["left_out"]["how_to_get"].as_str().unwrap();
     let uri = advice.split(' ').find(|word| word.starts_with("saaga://")).unwrap().trim_end_matches('.');
     let resource = saaga.request("resources/read", json!({ "uri": uri }));

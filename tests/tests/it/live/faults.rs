@@ -8,6 +8,8 @@ use reaper_live::{Mailbox, Message, Patience, ResourceFolder, ScriptCall, UndoRo
 use saaga_tests::{Client, Sandbox, wait_until};
 use serde_json::json;
 
+use crate::reply_sizes::whole_reply;
+
 const PATIENT: Patience = Patience { pick_up: Duration::from_secs(30), answer: Duration::from_secs(30) };
 
 fn track_count(saaga: &mut Client) -> u64 {
@@ -186,7 +188,9 @@ fn five_thousand_requests_in_a_row_are_all_answered() {
     let _reaper = sandbox.standin(&[]);
     let calls: Vec<_> =
         (0..5000).map(|beats| json!({"tool": "time_map_qn_to_time", "arguments": {"qn": beats}})).collect();
-    let reply = sandbox.serve_live().ok("batch", json!({"calls": calls}));
+    let mut saaga = sandbox.serve_live();
+    let fitted = saaga.ok("batch", json!({"calls": calls}));
+    let reply = whole_reply(&mut saaga, &fitted);
     assert!((0..5000).all(|beats| reply["results"][beats]["time"] == beats as f64 / 2.0));
     wait_until("each was recorded as a request of its own", || sandbox.count_calls("os.rename claimed") > 5000);
 }
