@@ -36,7 +36,7 @@ struct MarkerEdit {
     delete: bool,
 }
 
-/// The markers and regions from before the call.
+/// The markers and regions that the call names, as they were before it.
 struct Existing {
     all: Vec<Marker>,
     /// The index of the first with each number and kind.
@@ -51,9 +51,13 @@ impl Existing {
 }
 
 impl MarkerEdit {
+    fn is_region(&self) -> bool {
+        self.is_region.unwrap_or(self.end.is_some())
+    }
+
     /// What it leaves, which for a new one has no number yet.
     fn outcome(&self, existing: &Existing) -> Result<Marker> {
-        let is_region = self.is_region.unwrap_or(self.end.is_some());
+        let is_region = self.is_region();
         let old = match (self.number.map(Index::get), self.position) {
             (Some(number), _) => {
                 let found = existing.by_number.get(&(number, is_region)).and_then(|&index| existing.all.get(index));
@@ -93,8 +97,8 @@ async fn edit_markers(
         return Err(ToolError::invalid("Give at least one entry in `markers`."));
     }
     let project = reaper.project();
-    let only_adds = markers.iter().all(|edit| edit.number.is_none());
-    let existing = &Existing::new(if only_adds { Vec::new() } else { project.markers().await? });
+    let named: Vec<_> = markers.iter().filter_map(|edit| Some((edit.number?.get(), edit.is_region()))).collect();
+    let existing = &Existing::new(project.markers_numbered(&named).await?);
     let edits = markers.iter().enumerate().map(|(index, edit)| async move {
         async { edit.apply(project, edit.outcome(existing)?).await }
             .await

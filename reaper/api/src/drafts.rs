@@ -30,6 +30,8 @@ pub(crate) struct Drafts {
     /// The one of them that may share its events with other takes. A call about any take's events has it written.
     pub(crate) pooled: Option<MediaItemTake>,
     pub(crate) envelopes: HashMap<TrackEnvelope, EnvelopeDraft>,
+    /// How many events have been added to takes.
+    pub(crate) added_events: usize,
     /// Whether the backend took those that were written.
     written: Vec<Reply<bool>>,
     failure: Option<ToolError>,

@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 use futures::try_join;
-use saaga_core::{Result, ToolError};
+use saaga_core::{Result, ToolError, lock};
 use serde::Serialize;
 
 use crate::property::accepted;
@@ -14,6 +14,8 @@ pub const END_MARKER: &str = "=END";
 const CLEAR_NAME: i64 = 1;
 /// How many markers one round trip of a search asks for.
 const PROBES: i64 = 4;
+/// More markers than this are found by listing all.
+const FEW_MARKERS: usize = 20;
 /// More than a stored position is rounded by, in seconds.
 const ROUNDING: f64 = 1e-9;
 
@@ -91,6 +93,29 @@ impl Project<'_> {
         try_join_all((0..markers + regions).map(|index| self.marker_in(palette, index))).await
     }
 
+    /// At least those with these numbers and kinds. It lists all, unless the unit has seen where they are.
+    pub async fn markers_numbered(self, wanted: &[(i64, bool)]) -> Result<Vec<Marker>> {
+        let search = |&(number, is_region): &(i64, bool)| {
+            let position = *lock(&self.reaper.recall).marker_positions.get(&(number, is_region))?;
+            Some(self.marker_near(position, number, is_region))
+        };
+        if wanted.len() <= FEW_MARKERS
+            && let Some(searches) = wanted.iter().map(search).collect::<Option<Vec<_>>>()
+            && let Ok(found) = try_join_all(searches).await
+        {
+            return Ok(found);
+        }
+        let all = self.markers().await?;
+        for marker in &all {
+            self.recall_marker(marker.number, marker);
+        }
+        Ok(all)
+    }
+
+    fn recall_marker(self, number: i64, marker: &Marker) {
+        lock(&self.reaper.recall).marker_positions.insert((number, marker.is_region), marker.position);
+    }
+
     /// The one with this number and kind. It is quickest if that is the last at `position`, as a new one is.
     pub async fn marker_near(self, position: f64, number: i64, is_region: bool) -> Result<Marker> {
         let (palette, (markers, regions)) = try_join!(self.reaper.palette(), self.marker_counts())?;
@@ -119,6 +144,7 @@ impl Project<'_> {
         let (end, color) = (marker.end()?, self.reaper.palette().await?.native(marker.color));
         let Marker { is_region, position, ref name, number, .. } = *marker;
         let number = self.reaper.AddProjectMarker2(self.pointer, is_region, position, end, name, number, color).await?;
+        self.recall_marker(number, marker);
         accepted(number >= 0, "add the marker").map(|()| number)
     }
 
@@ -129,6 +155,7 @@ impl Project<'_> {
         let Marker { is_region, position, ref name, number, .. } = *marker;
         let flags = if name.is_empty() { CLEAR_NAME } else { 0 };
         let done = self.reaper.SetProjectMarker4(self.pointer, number, is_region, position, end, name, color, flags);
+        self.recall_marker(number, marker);
         accepted(done.await?, "change the marker")
     }
 

@@ -12,6 +12,11 @@ use crate::drafts::TakeDraft;
 use crate::property::accepted;
 use crate::{Item, Reaper, Take};
 
+/// The most events of a take that is read or written.
+const MAX_EVENTS: usize = 2_000_000;
+/// Drafts are written once they have gained this many events, so that the backend can refuse what does not fit.
+const MAX_DRAFTED_EVENTS: usize = 500_000;
+
 /// The events of a MIDI take, and where they fall.
 pub struct MidiTake<'r> {
     /// Its source's events, with the closing one.
@@ -39,6 +44,14 @@ pub struct MidiFrame<'r> {
     pub ticks_per_beat: f64,
     /// The item's start, in the project's quarter notes.
     pub start_beat: f64,
+}
+
+fn check_events(count: usize) -> Result<()> {
+    // The closing event is not the user's.
+    if count > MAX_EVENTS + 1 {
+        return Err(ToolError::limit(format!("A MIDI take may have {MAX_EVENTS} events. Use several shorter items.")));
+    }
+    Ok(())
 }
 
 pub(crate) fn too_far_apart() -> ToolError {
@@ -86,7 +99,8 @@ impl<'r> Take<'r> {
     async fn events(self) -> Result<Vec<Event>> {
         let (done, buffer) = self.item.reaper().MIDI_GetAllEvts(self.pointer).await?;
         accepted(done, "give the take's MIDI")?;
-        midi::unpack(&buffer).ok_or_else(|| ToolError::internal("The MIDI buffer is cut short"))
+        let events = midi::unpack(&buffer).ok_or_else(|| ToolError::internal("The MIDI buffer is cut short"))?;
+        check_events(events.len()).map(|()| events)
     }
 
     /// Takes its draft out of the unit's, or begins one.
@@ -150,16 +164,25 @@ impl MidiFrame<'_> {
     /// shift its repeats, so those are first written out.
     pub async fn add(&self, added: Vec<Event>) -> Result<Counts> {
         let mut draft = self.take.draft().await?;
-        let length = draft.events.length();
+        let (length, before) = (draft.events.length(), draft.events.total());
         if self.window.loops && self.window.end > length && added.iter().any(|event| event.tick > length) {
             let whole = Window { start: 0, ..self.window }.played(&draft.events.into_events());
             let mut events = whole.map_err(|error| ToolError::limit(format!("{error}.")))?;
             events.push(Event::end_of_source(self.window.end));
             draft.events = EventDraft::new(events);
         }
+        check_events(draft.events.total() + added.len())?;
         draft.events.add(added);
-        let counts = draft.events.counts();
-        lock(&self.take.item.reaper().drafts).takes.insert(self.take.pointer, draft);
+        let (reaper, counts) = (self.take.item.reaper(), draft.events.counts());
+        let is_full = {
+            let mut drafts = lock(&reaper.drafts);
+            drafts.added_events += draft.events.total().saturating_sub(before);
+            drafts.takes.insert(self.take.pointer, draft);
+            drafts.added_events > MAX_DRAFTED_EVENTS
+        };
+        if is_full {
+            reaper.finish_drafts().await?;
+        }
         Ok(counts)
     }
 }

@@ -52,6 +52,8 @@ pub(crate) struct Recall {
     pub(crate) items: Known<KnownItems>,
     /// How many items the first tracks were last seen to have. It is only a guess, to be checked.
     pub(crate) item_counts: Vec<i64>,
+    /// Where the markers and regions, by number and kind, were last seen. It too is only a guess.
+    pub(crate) marker_positions: HashMap<(i64, bool), f64>,
     /// The copies that are on their way to the backend.
     pub(crate) copies: Size,
 }

@@ -4,16 +4,17 @@
 //! whatever else reads a document: see [`Engine::catch_up`].
 
 use reaper_api::{Action, Outcome, Signature, Value};
-use reaper_rpp::BlockId;
 use reaper_rpp::marker::MarkerList;
 use reaper_rpp::ripple::{Cut, Cuts};
 use reaper_rpp::tempo_edit::TempoDraft;
 use saaga_core::Result;
 
 use crate::Engine;
+use crate::engine::pointer;
 use crate::host::renumber_since;
 use crate::item_order::ItemOrder;
 use crate::room::refusal;
+use crate::routes::Numbering;
 
 /// What one project still has to have done to it.
 #[derive(Debug, Default)]
@@ -23,8 +24,7 @@ pub(crate) struct Backlog {
     pub(crate) tempo: Option<TempoDraft>,
     pub(crate) markers: Option<MarkerList>,
     pub(crate) item_order: ItemOrder,
-    /// The tracks in the order by which receives still number them.
-    pub(crate) numbered_tracks: Option<Vec<BlockId>>,
+    pub(crate) numbering: Option<Numbering>,
 }
 
 /// The call that is about to run.
@@ -98,10 +98,11 @@ impl Engine {
             if order.has_changed() && !next.is_some_and(|next| next.lets_item_order_wait(order)) {
                 self.put_items_in_order(index)?;
             }
-            let tab = &mut self.tabs[index];
-            if let Some(numbered) = tab.backlog.numbered_tracks.take_if(|_| next.is_none_or(Next::sees_receives)) {
-                renumber_since(tab.root_mut_as_derived(), &numbered);
+            if let Some(old) = self.tabs[index].backlog.numbering.take_if(|_| next.is_none_or(Next::sees_receives)) {
+                let project = pointer(&self.tabs[index]);
+                renumber_since(self, project, &old)?;
             }
+            let tab = &mut self.tabs[index];
             if let Some(markers) = tab.backlog.markers.take_if(|_| next.is_none_or(Next::sees_whole_project)) {
                 markers.write(tab.root_mut());
             }

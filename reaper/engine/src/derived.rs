@@ -3,16 +3,19 @@
 //! An edit drops whatever it could outdate. Those that come by the thousand mend it instead.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use reaper_rpp::marker::MarkerList;
 use reaper_rpp::tempo::TempoMap;
-use reaper_rpp::{Block, track};
+use reaper_rpp::{Block, BlockId, track};
 
 use crate::routes::Routes;
 
 #[derive(Debug, Default)]
 pub(crate) struct Derived {
+    /// Every track that has receives, and perhaps others.
+    pub(crate) receivers: OnceCell<HashSet<BlockId>>,
     pub(crate) routes: OnceCell<Routes>,
     pub(crate) folders: OnceCell<Folders>,
     /// The indices of the selected tracks.
@@ -36,7 +39,7 @@ impl Derived {
     }
 
     /// Drops all but the timeline.
-    pub(crate) fn outdate_tracks(&mut self) {
+    fn outdate_tracks(&mut self) {
         *self = Self {
             tempo: std::mem::take(&mut self.tempo),
             markers: std::mem::take(&mut self.markers),
@@ -44,11 +47,15 @@ impl Derived {
         };
     }
 
+    /// Drops what goes by the indices of tracks.
+    pub(crate) fn outdate_indices(&mut self) {
+        let receivers = std::mem::take(&mut self.receivers);
+        self.outdate_tracks();
+        self.receivers = receivers;
+    }
+
     /// Follows an empty track that was added last.
     pub(crate) fn append_track(&mut self) {
-        if let Some(routes) = self.routes.get_mut() {
-            routes.append_track();
-        }
         if let Some(folders) = self.folders.get_mut() {
             folders.append(0);
         }

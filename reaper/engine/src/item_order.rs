@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use reaper_api::{MediaItem, MediaTrack};
 use reaper_rpp::item::Item;
-use reaper_rpp::midi::Pools;
+use reaper_rpp::midi::{Pools, has_pools};
 use reaper_rpp::{Block, BlockId, Line, Node};
 use saaga_core::Result;
 
@@ -117,12 +117,15 @@ impl ItemOrder {
 }
 
 impl Engine {
-    /// Counts a change to a track's items, before it is made.
-    pub(crate) fn expect_reordering(&mut self, track: MediaTrack) -> Result<()> {
+    /// Counts a change to a track's items before it is made: to `item`, unless that is a new one.
+    pub(crate) fn expect_reordering(&mut self, track: MediaTrack, item: Option<MediaItem>) -> Result<()> {
         let project = self.project_of(track)?;
         let (tab, block) = (self.tab(project)?, self.block(track)?);
         let order = &tab.backlog.item_order;
-        let is_long = || order.changes > SHORT_SERIES + block.member_count() / ITEMS_PER_CHANGE;
+        // A change to a pooled item reads the whole project, as the start of a series does.
+        let is_costly = || item.and_then(|item| self.block(item).ok()).is_some_and(has_pools);
+        let is_long =
+            || order.changes > SHORT_SERIES + if is_costly() { 0 } else { block.member_count() / ITEMS_PER_CHANGE };
         let series = (!order.is_put_off() && is_long())
             .then(|| Series { pools: Pools::used_by(tab.root(), tab.root()), tracks: HashMap::new() });
         let is_known = order.series.as_ref().is_some_and(|series| series.tracks.contains_key(&block.id()));
@@ -149,7 +152,7 @@ impl Engine {
     /// Runs an edit that may give an item another start, and keeps the order.
     pub(crate) fn repositioning(&mut self, item: MediaItem, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let track = self.track_of(item)?;
-        self.expect_reordering(track)?;
+        self.expect_reordering(track, Some(item))?;
         edit(self)?;
         let start = Item(self.block(item)?).position();
         match self.track_order(track)? {

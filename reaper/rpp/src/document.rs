@@ -77,6 +77,7 @@ impl Document {
     /// The file's bytes: [`Document::opening`], each of the root's children, then [`Document::closing`].
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = self.opening();
+        out.reserve_exact(self.root.size().bytes + self.epilogue.len());
         self.root.children().iter().for_each(|child| self.write_child(child, &mut out));
         out.extend(self.closing());
         out
@@ -91,6 +92,7 @@ impl Document {
 
     /// Appends the bytes of one child of the root.
     pub fn write_child(&self, child: &Node, out: &mut Vec<u8>) {
+        out.reserve(child.size().bytes);
         child.write(1, self.newline, out);
     }
 

@@ -3,7 +3,6 @@
 //! Values here are as the file stores them: a volume is a gain, a pan runs from +1 (left) to -1 (right), and a mute
 //! is 1 while the track plays.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::{Block, Field, Line, Node, new_guid};
@@ -17,6 +16,8 @@ pub const SCALING: Field = Field::new("VOLTYPE 0", 1);
 /// The lines of an envelope in REAPER's order.
 pub const ORDER: &[&str] = &["EGUID", "ACT", "VIS", "LANEHEIGHT", "ARM", "DEFSHAPE", "VOLTYPE", "POOLEDENVINST", "PT"];
 
+/// Of more points than this at one time, the others are spelled anew when the envelope is edited.
+const MOST_POINTS_AT_ONE_TIME: usize = 16;
 /// The top of the fader, +12 dB, as a gain.
 const FADER_TOP_GAIN: f64 = 3.981_071_705_534_972;
 const FADER_TRAVEL: f64 = 1000.0;
@@ -245,9 +246,16 @@ pub fn point_positions(block: &Block) -> Range<usize> {
 
 /// Replaces the points. One that was there before keeps its line.
 pub fn replace_points(block: &mut Block, points: impl IntoIterator<Item = Point>) {
-    let key = |point: Point| point.fields().map(|(_, value)| (value + 0.0).to_bits());
-    let known: HashMap<_, _> = block.lines("PT").map(|line| (key(Point::read(line)), line.clone())).collect();
-    let lines = points.into_iter().map(|point| known.get(&key(point)).cloned().unwrap_or_else(|| point.to_line()));
+    // A sorted list takes a fraction of the memory of a map.
+    let mut known: Vec<_> = block.lines("PT").map(|line| (Point::read(line).time, line)).collect();
+    known.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let line_of = |point: Point| {
+        let later = &known[known.partition_point(|(time, _)| *time < point.time)..];
+        let mut at_its_time = later.iter().take_while(|(time, _)| *time == point.time).take(MOST_POINTS_AT_ONE_TIME);
+        let same = at_its_time.find(|(_, line)| Point::read(line) == point);
+        Node::from(same.map_or_else(|| point.to_line(), |(_, line)| (*line).clone()))
+    };
+    let lines: Vec<_> = points.into_iter().map(line_of).collect();
     let positions = point_positions(block);
-    block.children_mut().splice(positions, lines.map(Node::from));
+    block.children_mut().splice(positions, lines);
 }

@@ -123,8 +123,10 @@ impl TempoDraft {
             place -= usize::from(index < place);
         }
         self.later.insert(self.later.len() - (place - first), Unsettled { old_index, point, quarters });
-        // From here on it keeps its beat like any other.
-        self.marker(place);
+        // From here on it keeps its beat like any other, and so do those whose beat a ramp to it has overtaken.
+        if let Some(placed) = self.marker(place) {
+            self.through_time(placed.time);
+        }
         place
     }
 

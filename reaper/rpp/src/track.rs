@@ -103,6 +103,12 @@ fn is_send_envelope(child: &Node) -> bool {
     child.head().key().get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"<AUX"))
 }
 
+/// The indices of the tracks that it receives from, or did before it was frozen.
+pub fn receive_sources(track: &Block) -> Vec<usize> {
+    let frozen = track.blocks("FREEZE").flat_map(receive_sources);
+    track.lines("AUXRECV").filter_map(receive_source).chain(frozen).collect()
+}
+
 /// Whether [`renumber_receives`] would change the track.
 pub fn needs_renumbering(track: &Block, new_index: &dyn Fn(usize) -> Option<usize>) -> bool {
     track.lines("AUXRECV").filter_map(receive_source).any(|source| new_index(source) != Some(source))

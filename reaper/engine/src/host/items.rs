@@ -132,7 +132,7 @@ impl Items for Engine {
     }
 
     fn AddMediaItemToTrack(&mut self, track: MediaTrack) -> Result<MediaItem> {
-        self.expect_reordering(track)?;
+        self.expect_reordering(track, None)?;
         self.add_item(track, item::new_item())
     }
 
@@ -159,15 +159,15 @@ impl Items for Engine {
     fn DeleteTrackMediaItem(&mut self, track: MediaTrack, item: MediaItem) -> Result<bool> {
         let is_there = self.track_of(item)? == track;
         if is_there {
-            self.expect_reordering(track)?;
+            self.expect_reordering(track, Some(item))?;
             self.delete_item(item)?;
         }
         Ok(is_there)
     }
 
     fn MoveMediaItemToTrack(&mut self, item: MediaItem, track: MediaTrack) -> Result<bool> {
-        self.expect_reordering(self.track_of(item)?)?;
-        self.expect_reordering(track)?;
+        self.expect_reordering(self.track_of(item)?, Some(item))?;
+        self.expect_reordering(track, Some(item))?;
         self.move_item(item, track).map(|()| true)
     }
 

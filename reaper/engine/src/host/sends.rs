@@ -10,7 +10,8 @@ use saaga_core::Result;
 use super::envelopes::send_envelope;
 use super::{integer, live_only};
 use crate::Engine;
-use crate::routes::{Receive, Routes};
+use crate::places::block_id;
+use crate::routes::Receive;
 
 fn field(key: &str) -> Result<Field> {
     let index = match key {
@@ -30,9 +31,8 @@ fn field(key: &str) -> Result<Field> {
 
 impl Engine {
     /// The receives that a track feeds.
-    fn sends_of(&self, track: MediaTrack) -> Result<&[Receive]> {
-        let tab = self.tab(self.project_of(track)?)?;
-        let routes = tab.derived.routes.get_or_init(|| Routes::read(tab.root()));
+    fn sends_of(&self, track: MediaTrack) -> Result<&[(usize, Receive)]> {
+        let routes = self.routes(self.project_of(track)?)?;
         Ok(self.track_index(track)?.map_or(&[], |index| routes.sends(index)))
     }
 
@@ -49,7 +49,7 @@ impl Engine {
             0 => {
                 let root = self.root(self.project_of(track)?)?;
                 let send = self.sends_of(track)?.get(index);
-                send.and_then(|send| Some((MediaTrack(self.name_member(root, integer(send.track))?), send.index)))
+                send.and_then(|(_, send)| Some((MediaTrack(self.name_member(root, integer(send.track))?), send.index)))
             }
             1.. => return Err(live_only("use hardware outputs")),
         };
@@ -114,12 +114,15 @@ impl Sends for Engine {
         let position = block.insert_in_order(line, track::ORDER);
         let index = track::receives_before(block, position);
         let is_last = track::receive_span(block, index + 1).is_none();
-        let routes = &mut self.tab_mut(self.project_of(destination)?)?.derived.routes;
-        match routes.get_mut() {
-            Some(routes) if is_last => routes.add(from, Receive { track: to, index }),
-            _ => drop(routes.take()),
+        let derived = &mut self.tab_mut(self.project_of(destination)?)?.derived;
+        if let Some(receivers) = derived.receivers.get_mut() {
+            receivers.insert(block_id(destination));
         }
-        Ok(integer(self.sends_of(source)?.partition_point(|send| send.track <= to)) - 1)
+        match derived.routes.get_mut() {
+            Some(routes) if is_last => routes.add(from, Receive { track: to, index }),
+            _ => drop(derived.routes.take()),
+        }
+        Ok(integer(self.sends_of(source)?.partition_point(|(_, send)| send.track <= to)) - 1)
     }
 
     fn RemoveTrackSend(&mut self, track: MediaTrack, category: i64, index: i64) -> Result<bool> {
@@ -127,12 +130,11 @@ impl Sends for Engine {
         let to = self.track_index(destination)?.unwrap_or_default();
         let block = self.track_mut(destination)?;
         let receive = Receive { track: to, index: track::receives_before(block, span.start) };
-        let source = block.children().get(span.start).and_then(|line| track::receive_source(line.head()));
         for position in span.rev() {
             block.remove_child(position);
         }
         if let Some(routes) = self.tab_mut(self.project_of(destination)?)?.derived.routes.get_mut() {
-            routes.remove(source.unwrap_or(usize::MAX), receive);
+            routes.remove(receive);
         }
         Ok(true)
     }

@@ -4,37 +4,34 @@
 use std::collections::HashMap;
 
 use reaper_api::{MediaTrack, ReaProject};
-use reaper_rpp::midi::Pools;
-use reaper_rpp::{Block, BlockId, project, track};
+use reaper_rpp::midi::{Pools, has_pools};
+use reaper_rpp::{Block, project, track};
 use saaga_core::Result;
 
 use crate::Engine;
+use crate::places::{block_id, handle};
+use crate::routes::Numbering;
 use crate::tab::Tab;
 
-/// Points each receive, which counts its source among the tracks `numbered`, at the index that it has now.
-pub(crate) fn renumber_since(root: &mut Block, numbered: &[BlockId]) {
-    let indices: HashMap<_, _> = root.members().map(Block::id).zip(0..).collect();
-    let new_index = |source: usize| match numbered.get(source) {
-        Some(id) => indices.get(id).copied(),
+/// Points each receive at the index that its source has now, and drops those whose source is gone.
+pub(crate) fn renumber_since(engine: &mut Engine, project: ReaProject, old: &Numbering) -> Result<()> {
+    let mut indices = HashMap::new();
+    for (&source, &index) in &old.sources {
+        indices.insert(index, engine.track_index(MediaTrack(handle(source, 0)))?);
+    }
+    let track_count = engine.root(project)?.member_count();
+    let new_index = |source: usize| match source.checked_sub(old.track_count) {
         // A damaged file's receive from no track must not come to name one.
-        None => Some(source - numbered.len() + indices.len()),
+        Some(beyond) => Some(track_count + beyond),
+        None => indices.get(&source).copied().flatten(),
     };
-    for position in root.member_positions().collect::<Vec<_>>() {
-        if root.block_at(position).is_some_and(|block| track::needs_renumbering(block, &new_index))
-            && let Some(block) = root.block_at_mut(position)
-        {
-            track::renumber_receives(block, &new_index);
+    for receiver in engine.receivers(project)?.clone() {
+        let receiver = MediaTrack(handle(receiver, 0));
+        if track::needs_renumbering(engine.block(receiver)?, &new_index) {
+            track::renumber_receives(engine.track_mut(receiver)?, &new_index);
         }
     }
-}
-
-/// A tab's root, for an edit that gives tracks other indices.
-fn rearranging(tab: &mut Tab) -> &mut Block {
-    if tab.backlog.numbered_tracks.is_none() {
-        tab.backlog.numbered_tracks = Some(tab.root().members().map(Block::id).collect());
-    }
-    tab.derived.outdate_tracks();
-    tab.root_mut_as_derived()
+    Ok(())
 }
 
 /// Where among the root's children a track goes to get `index`, or else to be last, if there are any.
@@ -49,15 +46,24 @@ impl Engine {
         Ok(Some(self.at(&root)?.members_before(position)))
     }
 
+    /// A project's tab, for an edit that gives tracks other indices.
+    fn rearranging(&mut self, project: ReaProject) -> Result<&mut Tab> {
+        if self.tab(project)?.backlog.numbering.is_none() {
+            self.tab_mut(project)?.backlog.numbering = Some(self.numbering(project)?);
+        }
+        let tab = self.tab_mut(project)?;
+        tab.derived.outdate_indices();
+        Ok(tab)
+    }
+
     pub(super) fn insert_track(&mut self, index: i64) -> Result<()> {
-        let tab = self.tab_mut(ReaProject::Active)?;
         let index = usize::try_from(index).unwrap_or(0);
-        let root = if index < tab.root().member_count() {
-            rearranging(tab)
+        if index < self.root(ReaProject::Active)?.member_count() {
+            self.rearranging(ReaProject::Active)?;
         } else {
-            tab.derived.append_track();
-            tab.root_mut_as_derived()
-        };
+            self.tab_mut(ReaProject::Active)?.derived.append_track();
+        }
+        let root = self.tab_mut(ReaProject::Active)?.root_mut_as_derived();
         match place_for(root, index) {
             Some(position) => root.insert_child(position, track::new()),
             None => drop(root.insert_in_order(track::new(), project::ORDER)),
@@ -68,7 +74,14 @@ impl Engine {
     pub(super) fn delete_track(&mut self, track: MediaTrack) -> Result<()> {
         let Ok((root, position)) = self.place(track)?.split() else { return Ok(()) };
         let pools = Pools::used_by(self.at(&root)?, self.block(track)?);
-        let root = rearranging(self.tab_mut(self.project_of(track)?)?);
+        let tab = self.rearranging(self.project_of(track)?)?;
+        if let Some(numbering) = &mut tab.backlog.numbering {
+            numbering.sources.remove(&block_id(track));
+        }
+        if let Some(receivers) = tab.derived.receivers.get_mut() {
+            receivers.remove(&block_id(track));
+        }
+        let root = tab.root_mut_as_derived();
         root.remove_child(position);
         pools.restore(root);
         Ok(())
@@ -77,13 +90,12 @@ impl Engine {
     /// Moves the selected tracks to just before the track at `before`. Folder depths stay as they are.
     pub(super) fn move_selected_tracks(&mut self, before: i64) -> Result<bool> {
         let selected = self.selection(ReaProject::Active)?.to_vec();
-        let tab = self.tab_mut(ReaProject::Active)?;
-        let root = rearranging(tab);
+        let tab = self.rearranging(ReaProject::Active)?;
+        let root = tab.root_mut_as_derived();
         let before = usize::try_from(before).unwrap_or(0).min(root.member_count());
         let first = before - selected.partition_point(|index| *index < before);
         let mut moving = selected.iter().filter_map(|&index| root.member(index));
-        let has_pools = moving.any(|block| !Pools::used_by(root, block).is_empty());
-        let pools = if has_pools { Pools::used_by(root, root) } else { Pools::default() };
+        let pools = if moving.any(has_pools) { Pools::used_by(root, root) } else { Pools::default() };
         let top = root.member_position(0).unwrap_or_default();
         let taken = selected.iter().rev().filter_map(|&index| root.remove_child(root.member_position(index)?));
         let taken: Vec<_> = taken.collect();

@@ -8,7 +8,7 @@ use saaga_core::Result;
 use super::{integer, live_only, track_values};
 use crate::Engine;
 use crate::derived::Folders;
-use crate::places::{handle, part};
+use crate::places::{block_id, handle, part};
 
 /// The master is this part of the root block.
 const MASTER_PART: u16 = 1;
@@ -239,6 +239,13 @@ impl Tracks for Engine {
     fn SetTrackStateChunk(&mut self, track: MediaTrack, chunk: Vec<u8>, _for_undo: bool) -> Result<bool> {
         let block = parse_track_chunk(&chunk)?;
         self.make_room(block.size().beyond(self.block(track)?.size()))?;
-        self.replace_with_chunk(track.0, block).map(|()| true)
+        let project = self.project_of(track)?;
+        let mut receivers = std::mem::take(&mut self.tab_mut(project)?.derived.receivers);
+        if let Some(receivers) = receivers.get_mut().filter(|_| !track::receive_sources(&block).is_empty()) {
+            receivers.insert(block_id(track));
+        }
+        self.replace_with_chunk(track.0, block)?;
+        self.tab_mut(project)?.derived.receivers = receivers;
+        Ok(true)
     }
 }

@@ -35,6 +35,9 @@ pub fn glue_midi(root: &Block, parts: &[GluedPart<'_>], tempo: &TempoMap) -> Res
         for stretch in &part.stretches {
             let [first, last] = [stretch.start, stretch.end].map(|time| timing.tick_at(time, tempo));
             played.extend(Window::new(first, last, take.item.loops()).played(&stored)?);
+            if events.len() + played.len() > midi::MAX_PLAYED_EVENTS {
+                return Err(TooManyEvents);
+            }
         }
         for mut event in played {
             event.tick = tick_at(timing.time_at(event.tick as f64, tempo)).max(0);

@@ -67,7 +67,12 @@ impl EventDraft {
         self.length
     }
 
-    /// How many events it has.
+    /// How many events it has in all.
+    pub fn total(&self) -> usize {
+        self.events.len() + self.added.len()
+    }
+
+    /// How many of each kind.
     pub fn counts(&self) -> Counts {
         self.counts
     }

@@ -14,7 +14,7 @@ pub use event::{Event, Note, NoteEvents, body, merge, note_events, notes, pack, 
 pub use file::{MidiFile, MidiFileError};
 pub use key_snap::KeySnap;
 pub(crate) use pool::rejoin_pools;
-pub use pool::{Pools, fill_pools, holder, holder_path, unpool};
+pub use pool::{Pools, fill_pools, has_pools, holder, holder_path, unpool};
 pub(crate) use share::Score;
 pub use stored::{DEFAULT_TICKS_PER_QUARTER, new_source, read_events, ticks_per_quarter, write_events};
 pub use timing::{MAX_PLAYED_EVENTS, Timing, TooManyEvents, Window};

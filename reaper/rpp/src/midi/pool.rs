@@ -37,6 +37,11 @@ fn pooled_sources(block: &Block) -> Vec<(Vec<usize>, &Block)> {
     found
 }
 
+/// Whether an item or a track has a part in any pool.
+pub fn has_pools(block: &Block) -> bool {
+    !pooled_sources(block).is_empty()
+}
+
 fn find_holder<'a>(root: &'a Block, source: &Block) -> Option<(Vec<usize>, &'a Block)> {
     let pool = pool_of(source).filter(|_| is_pooled(source) && events_of(source).is_empty())?;
     pooled_sources(root).into_iter().find(|(_, other)| pool_of(other) == Some(pool) && !events_of(other).is_empty())

@@ -1,6 +1,6 @@
 //! Events as a `<SOURCE MIDI` block stores them: `E` lines and `<X` blocks.
 
-use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
 use base64::Engine;
@@ -93,16 +93,23 @@ pub fn read_events(source: &Block) -> Vec<Event> {
 
 /// Replaces the events that `source` holds. An event that was there before keeps its lines, but for its delta.
 pub fn write_events(source: &mut Block, events: &[Event]) {
-    let stored: Vec<_> = stored_events(source).collect();
-    let mut known: HashMap<(i64, &[u8]), VecDeque<&[Node]>> = HashMap::new();
-    for (event, run) in &stored {
-        known.entry((event.tick, &event.message)).or_default().push_back(run);
-    }
+    // A sorted list of hashes takes a tenth of the memory of a map of the events.
+    let hasher = RandomState::new();
+    let identity = |event: &Event| (event.tick, hasher.hash_one(&event.message));
+    let mut known = Vec::with_capacity(source.children().len());
+    known.extend(stored_events(source).map(|(event, run)| (identity(&event), run)));
+    known.sort_by_key(|(identity, _)| *identity);
+    // For the first of each group of equal events, how many of the group have been used.
+    let mut used = vec![0; known.len() + 1];
     let mut nodes = Vec::with_capacity(events.len());
     let mut tick = 0;
     for event in events {
         let delta = event.tick.saturating_sub(std::mem::replace(&mut tick, event.tick));
-        match known.get_mut(&(event.tick, &event.message[..])).and_then(|runs| runs.pop_front()?.split_first()) {
+        let wanted = identity(event);
+        let group = known.partition_point(|(identity, _)| *identity < wanted);
+        let found = known.get(group + used[group]).filter(|(identity, _)| *identity == wanted);
+        used[group] += usize::from(found.is_some());
+        match found.and_then(|(_, run)| run.split_first()) {
             Some((node, followers)) => {
                 nodes.push(respell(node, event, delta));
                 nodes.extend_from_slice(followers);

@@ -9,7 +9,7 @@ pub const MAX_PLAYED_EVENTS: usize = 4_000_000;
 
 /// A loop is past [`MAX_PLAYED_EVENTS`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("A looped MIDI item repeats to more than {MAX_PLAYED_EVENTS} events: shorten the item")]
+#[error("The MIDI, with its loops unrolled, has more than {MAX_PLAYED_EVENTS} events: shorten the items")]
 pub struct TooManyEvents;
 
 /// Converts between a MIDI take's ticks and project time.

@@ -3,7 +3,7 @@
 use super::{Cut, Cuts, SLIVER};
 use crate::envelope::{self, Envelope, Point, Shape};
 use crate::timebase::{edit_envelopes, map_fields};
-use crate::{Block, Line, NoRoom, Node, Room, Size};
+use crate::{Block, NoRoom, Node, Room, Size};
 
 impl Cuts {
     /// Cuts the envelopes of a track, or of the master.
@@ -18,45 +18,48 @@ impl Cuts {
     }
 
     fn cut_points(&self, block: &mut Block, room: &mut Room) -> Result<(), NoRoom> {
-        let mut earlier: Vec<_> = block.lines("PT").map(|line| (Point::read(line), line.clone())).collect();
-        earlier.sort_by(|left, right| left.0.time.total_cmp(&right.0.time));
+        let mut earlier: Vec<_> = block.lines("PT").map(|line| (line.number(1).unwrap_or_default(), line)).collect();
+        earlier.sort_by(|left, right| left.0.total_cmp(&right.0));
         let count = earlier.len();
+        if self.cuts.first().zip(earlier.last()).is_none_or(|(cut, (last, _))| *last <= cut.start) {
+            return Ok(());
+        }
         // The points after the cut at hand, at their final times and last first.
-        let mut later: Vec<(Point, Line)> = Vec::new();
+        let mut later: Vec<Node> = Vec::with_capacity(count + 2);
         let fader_scaled = block.get(envelope::SCALING) == 1.0;
         for (cut, seam) in self.last_first() {
-            while let Some((point, mut line)) = earlier.pop_if(|(point, _)| point.time > cut.end) {
+            while let Some((_, line)) = earlier.pop_if(|(time, _)| *time > cut.end) {
+                let mut line = line.clone();
                 map_fields(&mut line, &[1], |time| self.moved(time));
-                later.push((Point { time: self.moved(point.time), ..point }, line));
+                later.push(line.into());
             }
-            if later.is_empty() && earlier.last().is_none_or(|(last, _)| last.time <= cut.start) {
+            if later.is_empty() && earlier.last().is_none_or(|(last, _)| *last <= cut.start) {
                 continue;
             }
-            let first_inside = earlier.partition_point(|(point, _)| point.time < cut.start);
-            let near = earlier[first_inside.saturating_sub(1)..].iter().map(|(point, _)| *point);
-            let next = later.last().map(|(next, _)| Point { time: next.time - seam + cut.end, ..*next });
+            let first_inside = earlier.partition_point(|(time, _)| *time < cut.start);
+            let near = earlier[first_inside.saturating_sub(1)..].iter().map(|(_, line)| Point::read(line));
+            let next = later.last().map(|next| Point::read(next.head()));
+            let next = next.map(|next| Point { time: next.time - seam + cut.end, ..next });
             let near = Envelope { points: near.chain(next).collect(), fader_scaled, ..Envelope::default() };
             earlier.truncate(first_inside);
             for point in seam_points(&near, cut).into_iter().rev() {
-                let point = Point { time: seam, ..point };
-                later.push((point, point.to_line()));
+                later.push(Point { time: seam, ..point }.to_line().into());
             }
         }
-        if later.is_empty() && earlier.len() == count {
-            return Ok(());
-        }
-        room.take(Size::of_short_lines((earlier.len() + later.len()).saturating_sub(count)))?;
+        later.extend(earlier.into_iter().rev().map(|(_, line)| Node::from(line.clone())));
+        room.take(Size::of_short_lines(later.len().saturating_sub(count)))?;
         let positions = envelope::point_positions(block);
         let children = block.children_mut();
-        let others: Vec<_> =
-            children[positions.clone()].iter().filter(|child| !child.head().is("PT")).cloned().collect();
-        let points = earlier.into_iter().chain(later.into_iter().rev()).map(|(_, line)| Node::from(line));
-        children.splice(positions, others.into_iter().chain(points));
+        later.extend(children[positions.clone()].iter().rev().filter(|child| !child.head().is("PT")).cloned());
+        children.splice(positions, later.into_iter().rev());
         Ok(())
     }
 
     /// Fields of an automation item: 2 position, 3 length, 4 offset, 5 rate.
     fn cut_automation_items(&self, envelope: &mut Block, room: &mut Room) -> Result<(), NoRoom> {
+        if envelope.line("POOLEDENVINST").is_none() {
+            return Ok(());
+        }
         let mut children = Vec::new();
         for child in std::mem::take(envelope.children_mut()) {
             let Some(line) = child.as_line().filter(|line| line.is("POOLEDENVINST")) else {
