@@ -10,5 +10,7 @@ mod properties;
 mod reading;
 mod real_projects;
 mod ripple;
+mod series;
+mod size;
 mod tempo_changes;
 mod timeline;
