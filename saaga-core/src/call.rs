@@ -96,7 +96,7 @@ impl Call {
         Self { identity: self.identity.clone(), caller: Caller { reporter: None, ..self.caller.clone() } }
     }
 
-    /// Whether the caller has withdrawn the call.
+    /// Whether the caller has withdrawn the call. Once it has said so, [`commit`](Self::commit) fails.
     pub fn is_cancelled(&self) -> bool {
         self.caller.cancellation.is_cancelled() && *self.caller.fate.get_or_init(|| Fate::Withdrawn) == Fate::Withdrawn
     }
@@ -118,8 +118,8 @@ impl Call {
     /// Comes before a step that can't be taken back. It fails if the caller has withdrawn the call; otherwise they no
     /// longer can, and the call will be answered.
     pub fn commit(&self) -> Result<()> {
-        self.check_cancelled()?;
-        self.caller.fate.get_or_init(|| Fate::Committed);
+        let is_withdrawn = self.caller.cancellation.is_cancelled();
+        self.caller.fate.get_or_init(|| if is_withdrawn { Fate::Withdrawn } else { Fate::Committed });
         self.check_cancelled()
     }
 

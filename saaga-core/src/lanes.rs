@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
 
-use crate::{FileKind, PathGuard, lock};
+use crate::{Backups, FileKind, PathGuard, lock};
 
 /// In a path, starts a part that the tool fills in, as in `stems/$track.wav`.
 const WILDCARD: char = '$';
@@ -102,6 +102,8 @@ impl Lanes {
     /// place: behind a later call that waits for the parent, it would wait for ever.
     pub(crate) fn join(&self, needs: Needs, parent: &Held) -> (Ticket, Held) {
         let paths = needs.files.iter().filter_map(|path| PathGuard::resolve(path.as_ref()).ok());
+        // A backup stands for its original too, which restoring it writes.
+        let paths = paths.flat_map(|path| Backups::original_of(&path).into_iter().chain([path]));
         // In lower case, as most disks take "Talk" and "talk" for one file.
         let paths: Vec<_> = paths.map(|path| path.to_string_lossy().to_lowercase()).collect();
         let mut state = lock(&self.0);

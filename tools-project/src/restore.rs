@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use reaper_api::{BackendKind, Backends, PROJECT_FILE, Placement, Project, Reaper, Unbatched, read_project, relocated};
 use saaga_core::{
-    Backup, Backups, Call, Destination, Existing, FilePath, Page, PathGuard, Result, Target, ToolError, Written,
+    Backup, Backups, Call, Destination, Draft, Existing, FilePath, Page, PathGuard, Result, Target, ToolError, Written,
     blocking, tool,
 };
 use serde::Serialize;
@@ -16,7 +16,12 @@ const USUAL_PAGE: usize = 40;
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Restoration {
-    Listed { total: usize, backups: Vec<Version> },
+    Listed {
+        total: usize,
+        backups: Vec<Version>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hint: Option<String>,
+    },
     Restored(Restored),
 }
 
@@ -37,7 +42,8 @@ struct Restored {
 }
 
 /// List the earlier versions of a project, deck or other file that saaga has saved or replaced, newest first; with
-/// `backup`, bring one back. The version that it replaces is backed up in turn, and an open project is reloaded.
+/// `backup`, bring one back. The version that it replaces is backed up in turn, and an open project is reloaded. To
+/// tell versions apart, give a backup's path to read_outline or inspect_project_file.
 #[tool(destructive, on_request)]
 async fn restore_backup(
     reaper: &Reaper,
@@ -67,20 +73,30 @@ async fn restore_backup(
         }
         return blocking(move || Ok(list(&backups, &guard, path.as_deref(), page))).await;
     };
+    if page != Page::default() {
+        return Err(ToolError::invalid("`offset` and `limit` are for the list. Leave them out to restore."));
+    }
+    if overwrite && output_path.is_none() {
+        return Err(ToolError::invalid(
+            "`overwrite` goes with `output_path`. Leave it out to restore the file itself.",
+        ));
+    }
     let backup = backups.find(&guard, &backup)?;
     let original = original_of(&backup, path)?;
-    let (file, existing) = match (output_path, &original) {
+    let (file, existing) = match (output_path, original) {
         (Some(copy), _) => (guard.readable(&copy)?, Existing::by_overwrite(overwrite)),
-        (None, Some(original)) => (original.clone(), Existing::Replace),
+        (None, Some(original)) => (original, Existing::Replace),
         (None, None) => return Err(ToolError::invalid("It is not recorded what this is a backup of. Give `path`.")),
     };
     let tab = if existing == Existing::Replace { tab_of(reaper, call.service()?, &file).await? } else { None };
     let existing = if tab.is_some() { Existing::Update } else { existing };
     let target = reaper.target(Destination::restoring(&backup.backup, file, existing)?).await?;
+    let will_reload = tab.is_some();
+    let draft = blocking(move || draft(&backup, target, will_reload)).await?;
     if let Some(project) = tab.filter(|_| !discard_changes) {
         project.check_saved("set discard_changes to lose them, or give output_path").await?;
     }
-    let file = blocking(move || write(&backup.backup, original.as_deref(), target)).await?;
+    let file = blocking(move || draft.commit()).await?;
     if let Some(project) = tab {
         reload(reaper, project, &file.path).await?;
     }
@@ -90,21 +106,29 @@ async fn restore_backup(
 fn list(backups: &Backups, guard: &PathGuard, file: Option<&Path>, page: Page) -> Restoration {
     let all = backups.list(guard, file);
     let describe = |backup: Backup| {
-        let is_current = backup.original.as_deref().or(file).is_some_and(|file| backup.is_in(file));
+        let is_current = file.or(backup.original.as_deref()).is_some_and(|file| backup.is_in(file));
         Version { backup, is_current }
     };
     let total = all.len();
-    Restoration::Listed { total, backups: page.or_limit(USUAL_PAGE).of(all).into_iter().map(describe).collect() }
+    let hint = file.filter(|_| total == 0).map(|file| {
+        let cause = if file.is_file() {
+            "saaga has not saved or replaced it in the last 30 days"
+        } else {
+            "there is no such file"
+        };
+        format!("{} has no backups: {cause}. Leave out `path` to list those of the whole workspace.", file.display())
+    });
+    Restoration::Listed { total, hint, backups: page.or_limit(USUAL_PAGE).of(all).into_iter().map(describe).collect() }
 }
 
 fn original_of(backup: &Backup, named: Option<PathBuf>) -> Result<Option<PathBuf>> {
     match (&backup.original, named) {
-        (Some(original), Some(named)) if *original != named => Err(ToolError::invalid(format!(
+        (Some(original), Some(named)) if !backup.is_of(&named) => Err(ToolError::invalid(format!(
             "That is a backup of {}. To write it to {}, give that as `output_path`.",
             original.display(),
             named.display()
         ))),
-        (original, named) => Ok(original.clone().or(named)),
+        (original, named) => Ok(named.or(original.clone())),
     }
 }
 
@@ -123,15 +147,17 @@ async fn tab_of<'r>(reaper: &'r Reaper, backends: Arc<Backends>, file: &Path) ->
     Ok(reaper.tabs().await?.into_iter().find(|(_, tab)| tab.has_file(file)).map(|(project, _)| project))
 }
 
-fn write(backup: &Path, original: Option<&Path>, target: Target) -> Result<Written> {
-    if PROJECT_FILE.matches(backup) {
-        let folder = target.path().parent().unwrap_or(target.path());
-        let bytes = relocated(&read_project(backup)?, original.and_then(Path::parent).unwrap_or(folder), folder);
-        return target.write(&bytes);
-    }
+fn draft(version: &Backup, target: Target, will_reload: bool) -> Result<Draft> {
+    let (backup, folder) = (&version.backup, target.path().parent().unwrap_or(target.path()).to_owned());
+    let media_folder = version.original.as_deref().and_then(Path::parent).unwrap_or(&folder);
     let draft = target.draft()?;
-    draft.fill(File::open(backup).map_err(|error| ToolError::io("read", backup, error))?)?;
-    draft.commit()
+    match PROJECT_FILE.matches(backup).then(|| read_project(backup)) {
+        Some(Ok(project)) => draft.fill(relocated(&project, media_folder, &folder).as_slice())?,
+        Some(Err(error)) if will_reload => return Err(error),
+        // A damaged project comes back as it was, like any other file.
+        _ => draft.fill(File::open(backup).map_err(|error| ToolError::io("read", backup, error))?)?,
+    }
+    Ok(draft)
 }
 
 /// Opens the file again in its own tab, and leaves the same tab in front.

@@ -26,7 +26,7 @@ async fn pause(reaper: &Reaper, _: &Unbatched) -> Result<Transport> {
 }
 
 /// Start recording on the armed tracks. stop ends it.
-#[tool(write, caveat = NO_RECORDING)]
+#[tool(destructive, caveat = NO_RECORDING)]
 async fn record(reaper: &Reaper, _: &Unbatched) -> Result<Transport> {
     reaper.set_transport(PlayState { play: true, pause: false, record: true }).await
 }
@@ -38,7 +38,7 @@ async fn get_play_state(reaper: &Reaper) -> Result<Transport> {
 }
 
 /// Put the transport in a state. All three false stops it.
-#[tool(write, caveat = NO_RECORDING)]
+#[tool(destructive, caveat = NO_RECORDING)]
 async fn set_play_state(
     reaper: &Reaper,
     _: &Unbatched,

@@ -4,7 +4,7 @@ use futures::try_join;
 use saaga_core::Result;
 
 use crate::reascript::projects::Main_OnCommand;
-use crate::{Class, Reaper, Reply, Track, Value};
+use crate::{Class, Reaper, Reply, Request, Track, Value};
 
 const MAIN_SECTION: i64 = 0;
 
@@ -63,6 +63,10 @@ actions! {
 }
 
 impl Action {
+    pub(crate) fn is_run_by(self, request: &Request) -> bool {
+        request.signature.name == Main_OnCommand.name && request.arguments.first() == Some(&Value::Int(self.id))
+    }
+
     /// The one of ours with this command id.
     pub fn with_id(id: i64) -> Option<Self> {
         Self::ALL.iter().find(|action| action.id == id).copied()

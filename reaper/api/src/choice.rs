@@ -85,11 +85,12 @@ impl Backends {
         }
     }
 
-    /// What earlier servers left unsaved of the project at this full path, newest first.
+    /// What earlier servers left unsaved of this project, or of a namesake that has been moved away, newest first.
     pub async fn unsaved_work_of(&self, project: &Path) -> Vec<UnsavedWork> {
         let mut found = self.status(BackendKind::Embedded).await.unsaved_work;
-        let project = PathGuard::resolve(project).ok();
-        found.retain(|work| project.is_some() && work.project == project);
+        let Ok(project) = PathGuard::resolve(project) else { return Vec::new() };
+        let has_moved_here = |origin: &Path| origin.file_name() == project.file_name() && !origin.exists();
+        found.retain(|work| work.project.as_deref().is_some_and(|origin| origin == project || has_moved_here(origin)));
         found
     }
 

@@ -70,7 +70,12 @@ pub fn read_project(path: &Path) -> Result<Document> {
 pub fn relocated(document: &Document, from: &Path, to: &Path) -> Vec<u8> {
     let mut document = document.clone();
     if from != to {
-        let mut relocate = |stored: &str| Some(relative_media_path(&resolve_media_path(stored, from), to));
+        let mut relocate = |stored: &str| {
+            let file = resolve_media_path(stored, from);
+            // The project's folder may have been moved, with its media.
+            let has_moved_along = !file.exists() && resolve_media_path(stored, to).exists();
+            (!has_moved_along).then(|| relative_media_path(&file, to))
+        };
         reaper_model::rewrite_files(document.root_mut(), &mut relocate);
     }
     document.to_bytes()

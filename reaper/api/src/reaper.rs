@@ -1,5 +1,6 @@
 //! The service that REAPER tools take, and the unit of work around each of their calls.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,7 @@ pub struct Reaper {
     writer: Arc<Writer>,
     queue: Queue,
     unit: Mutex<Option<Unit>>,
+    editing_calls: AtomicU64,
     pub(crate) recall: Mutex<Recall>,
     pub(crate) drafts: Mutex<Drafts>,
 }
@@ -35,7 +37,7 @@ impl Service for Reaper {
     fn build(services: &Services) -> Result<Self> {
         let (backends, guard, writer) = (services.get()?, services.get()?, services.get()?);
         let (queue, unit, recall, drafts) = Default::default();
-        Ok(Self { backends, guard, writer, queue, unit, recall, drafts })
+        Ok(Self { editing_calls: AtomicU64::new(0), backends, guard, writer, queue, unit, recall, drafts })
     }
 
     fn around<'a>(&'a self, call: &'a Call, tool: BoxFuture<'a, Result<Output>>) -> BoxFuture<'a, Result<Output>> {
@@ -90,6 +92,11 @@ impl Reaper {
     /// The call that is open, for long work that must notice being cancelled.
     pub fn call(&self) -> Result<Call> {
         self.with_unit(|unit| unit.call.clone())
+    }
+
+    /// How many calls have edited a project so far.
+    pub fn editing_calls(&self) -> u64 {
+        self.editing_calls.load(Ordering::Relaxed)
     }
 
     /// The guard that every file passes.
@@ -177,7 +184,10 @@ impl Reaper {
         let begun = lock(&self.unit).as_mut().and_then(|unit| unit.backend.take());
         let Some((kind, backend)) = begun else { return result };
         match result.and_then(|output| self.with_unit(|unit| unit.check_cancelled())?.map(|()| output)) {
-            Ok(output) => Ok(self.annotate(output, kind, backend.end(Ending::Commit).await?)),
+            Ok(output) => {
+                self.editing_calls.fetch_add(self.with_unit(|unit| unit.has_edits)?.into(), Ordering::Relaxed);
+                Ok(self.annotate(output, kind, backend.end(Ending::Commit).await?))
+            }
             Err(error) => {
                 let ended = backend.end(Ending::RollBack).await;
                 Err(self.with_unit(|unit| unit.with_remains(kind, error, ended))?)

@@ -1,6 +1,7 @@
 //! Saving a project: by the engine, or by REAPER under saaga's lock.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use futures::try_join;
 use saaga_core::{Destination, Existing, FileKind, Handover, Result, Target, ToolError, Written, blocking};
@@ -13,6 +14,9 @@ pub const ADOPT_FILENAME: i64 = 8;
 
 /// What a save may be called: never one of REAPER's backups.
 const SAVED_PROJECT: FileKind = FileKind { extensions: &["rpp"], ..PROJECT_FILE };
+
+/// A file that has not grown for this long is no longer being written.
+const STILL_FOR: Duration = Duration::from_secs(1);
 
 const NOT_ADOPTED: &str = "The file is saved, but REAPER has not taken it as the project's own, which needs REAPER \
     7.34 or later.";
@@ -35,6 +39,12 @@ impl Project<'_> {
         let path = filename.or(tab.filename.as_deref()).ok_or_else(|| {
             ToolError::invalid("The project has never been saved. Give save_project a filename that ends in .rpp.")
         })?;
+        if let Some(folder) = path.parent().filter(|folder| filename.is_none() && !folder.exists()) {
+            return Err(ToolError::not_found(format!(
+                "The project's folder {} has been moved or deleted. Give save_project the `filename` where it is now.",
+                folder.display()
+            )));
+        }
         let path = self.reaper.guard.output(path, &SAVED_PROJECT)?;
         let others = tabs.into_iter().enumerate().filter(|(other, _)| *other != index).map(|(_, (_, tab))| tab);
         self.check_not_open_elsewhere(&path, others.collect()).await?;
@@ -89,6 +99,9 @@ fn judge(handover: Handover, failure: Option<ToolError>) -> Result<Written> {
             None => error,
         });
     }
+    if failure.is_some() {
+        wait_until_still(handover.path());
+    }
     if read_project(handover.path()).is_err_and(|error| error.kind() == saaga_core::ErrorKind::Invalid) {
         handover.take_back()?;
         return Err(ToolError::file(format!(
@@ -96,4 +109,16 @@ fn judge(handover: Handover, failure: Option<ToolError>) -> Result<Written> {
         )));
     }
     Ok(handover.finish())
+}
+
+/// A REAPER that gave no answer may still be writing.
+fn wait_until_still(file: &Path) {
+    let size = || file.metadata().map_or(0, |metadata| metadata.len());
+    loop {
+        let before = size();
+        std::thread::sleep(STILL_FOR);
+        if size() <= before {
+            return;
+        }
+    }
 }

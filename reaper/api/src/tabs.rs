@@ -89,10 +89,14 @@ impl Reaper {
             }));
         }
         let tabs = self.tabs().await?;
-        if let Some(index) =
-            tabs.iter().position(|(_, tab)| tab.has_file(&path) && (placement.in_new_tab || !tab.active))
-        {
-            let path = path.display();
+        // Replacing the user's tab would drop its undo history.
+        let keeps_tabs =
+            kind == BackendKind::Live && self.call()?.registry().is_read_only() && !placement.discard_changes;
+        let placement = Placement { in_new_tab: placement.in_new_tab || keeps_tabs, ..placement };
+        let project_file = self.project_file_of(&path).await;
+        let stays_open = |tab: &OpenProject| placement.in_new_tab || !tab.active;
+        if let Some(index) = tabs.iter().position(|(_, tab)| tab.has_file(&project_file) && stays_open(tab)) {
+            let path = project_file.display();
             return Err(ToolError::conflict(format!("{path} is open in tab {index}. Use select_project_instance.")));
         }
         // REAPER meets a damaged file with a dialog.
@@ -111,6 +115,15 @@ impl Reaper {
             self.SelectProjectInstance(active).await?;
         }
         opened
+    }
+
+    /// The file that a project has once it is opened from `path`.
+    async fn project_file_of(&self, path: &Path) -> PathBuf {
+        if !RECOVERY_FILE.matches(path) {
+            return path.into();
+        }
+        let waiting = self.backends.status(BackendKind::Embedded).await.unsaved_work;
+        waiting.into_iter().find(|work| work.recovery_file == path).and_then(|work| work.project).unwrap_or(path.into())
     }
 
     async fn load(&self, path: &Path, is_kept_by_saaga: bool) -> Result<()> {

@@ -174,6 +174,7 @@ impl<'r> Take<'r> {
 
     /// Makes it play a file that has passed the guard.
     pub async fn set_source(self, path: &Path) -> Result<Source<'r>> {
+        saaga_core::Backups::check_lasting(path)?;
         let reaper = self.item.reaper();
         let (old, new) = try_join!(self.source(), reaper.PCM_Source_CreateFromFile(path.to_string_lossy()))?;
         let unreadable = || ToolError::invalid(format!("REAPER cannot read {}. Convert it to WAV.", path.display()));

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use saaga_core::{Call, ErrorKind, Result, ToolError};
 
-use crate::{Backend, BackendKind, Class, Ended, Request};
+use crate::{Action, Backend, BackendKind, Class, Ended, Request};
 
 /// One tool call, with the calls nested in it.
 pub(crate) struct Unit {
@@ -16,7 +16,7 @@ pub(crate) struct Unit {
     pub(crate) leaves_no_trace: bool,
     /// When other calls last had a turn on the runtime's thread.
     pub(crate) last_yield: Instant,
-    has_edits: bool,
+    pub(crate) has_edits: bool,
     /// Whether it has changed what undo does not cover.
     has_controls: bool,
 }
@@ -37,7 +37,9 @@ impl Unit {
         if kind == BackendKind::Embedded {
             self.check_cancelled()?;
         }
-        if has(Class::Slow) {
+        // Undo leaves the files that REAPER makes.
+        let makes_files = |request| [Action::FREEZE, Action::GLUE].iter().any(|action| action.is_run_by(request));
+        if has(Class::Slow) || (kind == BackendKind::Live && requests.iter().any(makes_files)) {
             self.call.commit()?;
         }
         self.has_edits |= requests.iter().any(|request| request.class.edits());

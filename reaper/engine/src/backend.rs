@@ -39,7 +39,7 @@ struct State {
     edited: bool,
     /// The project files that other servers have been told of.
     announced: Vec<PathBuf>,
-    presence: Option<presence::Presence>,
+    presence: Option<presence::OpenList>,
 }
 
 /// Items that share their MIDI each answer with all of it, so what is read can be far larger than the project.
@@ -91,7 +91,7 @@ impl State {
         if self.announced != self.project_files() {
             self.announced = self.project_files();
             // Without it another server still backs up what it replaces.
-            self.presence = presence::Presence::announce(self.engine.guard.data_dir(), &self.announced).ok();
+            self.presence = presence::OpenList::announce(self.engine.guard.data_dir(), &self.announced).ok();
         }
         self.engine.update_recovery_files()
     }
@@ -203,7 +203,7 @@ impl Backend for Embedded {
     }
 }
 
-/// The files of this server's projects, and the media of other servers' projects.
+/// The files of this server's projects, and of those that other servers have open.
 fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Result<Vec<UsedFile>> {
     let mut state = lock(state);
     state.engine.catch_up()?;
@@ -225,6 +225,7 @@ fn files_in_use(state: &Mutex<State>, guard: &PathGuard) -> Result<Vec<UsedFile>
     let mut elsewhere = recovery::files_of_others(guard, &journals);
     for project in presence::projects_of_others(guard.data_dir(), our_list.as_deref()) {
         elsewhere.extend(files_of_saved(&project));
+        elsewhere.push(project);
     }
     // The project goes unnamed, as it may lie in another workspace.
     let user = "a project that another saaga server has open";

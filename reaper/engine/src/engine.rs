@@ -63,7 +63,9 @@ impl Engine {
     /// Replaces the active tab's project with a project file or a recovery file.
     pub fn open(&mut self, path: &Path) -> Result<()> {
         let tab = if RECOVERY_FILE.matches(path) {
-            Tab::recover(&self.guard.input_or_data(path, &RECOVERY_FILE)?, &self.guard)?
+            let recovered = Tab::recover(&self.guard.input_or_data(path, &RECOVERY_FILE)?, &self.guard)?;
+            let may_save = self.call.as_ref().is_none_or(|call| !call.registry().is_read_only());
+            if may_save { recovered } else { recovered.detached() }
         } else if path == empty_project_path(&self.guard) {
             Tab::untitled()
         } else {

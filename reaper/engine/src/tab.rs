@@ -88,6 +88,11 @@ impl Tab {
         Ok(Self { saved: None, unsaved: true, journal: Some(journal), ..Self::new(document, origin) })
     }
 
+    /// The same project without a file, leaving its recovery file to a server that can save it.
+    pub(crate) fn detached(self) -> Self {
+        Self::new(self.document, Origin { media_folder: self.origin.media_folder, ..Origin::default() })
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.document
     }

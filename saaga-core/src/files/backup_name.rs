@@ -17,6 +17,8 @@ use super::digest::{Digest, abridged};
 
 pub(super) const FOLDER: &str = "backups";
 pub(super) const ORIGINALS: &str = ".originals";
+/// The extension of a mark beside a path's record, made when someone lists or restores its versions.
+pub(super) const CONSULTED: &str = "consulted";
 const TIME_FORMAT: &str = "%Y-%m-%dT%H%M%SZ";
 const DIGITS: usize = 12;
 /// Keeps the whole path within the 260 characters that many Windows programs allow.

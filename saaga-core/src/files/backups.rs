@@ -1,8 +1,9 @@
-//! Earlier versions of the user's files. Each version of a file is kept once, however often it is met.
+//! Earlier versions of the user's files.
 
 #![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,9 +12,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::Serialize;
 
-use super::backup_name::{Author, BackupName, FOLDER, ORIGINALS, Tag, Worth, key_of};
+use super::backup_name::{Author, BackupName, CONSULTED, FOLDER, ORIGINALS, Tag, Worth, key_of};
 use super::digest::{Digest, digest};
 use super::litter::{Litter, entries};
+use super::writer::modified;
 use super::{pruning, rename};
 use crate::{PathGuard, Result, Service, Services, Settings, ToolError, create_private_folder, lock, write_atomically};
 
@@ -38,9 +40,22 @@ pub struct Backup {
     pub written: String,
     /// Its size.
     pub bytes: u64,
+    /// Whether saaga is known to have written this version.
+    pub written_by_saaga: bool,
 }
 
 impl Backup {
+    /// Whether it is a version of `file`: of that very path, or of a namesake that has since been moved away.
+    pub fn is_of(&self, file: &Path) -> bool {
+        let name = |path: &Path| path.file_name().map(|name| name.to_string_lossy().to_lowercase());
+        match &self.original {
+            Some(original) => original == file || (name(original) == name(file) && !original.exists()),
+            None => BackupName::parse(&self.backup).is_some_and(|backup| {
+                file.file_stem() == Some(backup.stem.as_ref()) && file.extension() == self.backup.extension()
+            }),
+        }
+    }
+
     /// Whether `file` holds this version now.
     pub fn is_in(&self, file: &Path) -> bool {
         file.metadata().is_ok_and(|metadata| metadata.len() == self.bytes)
@@ -80,31 +95,58 @@ impl Backups {
 
     /// The backups within the workspace, of one file or of all. The version that a file held last comes first.
     pub fn list(&self, guard: &PathGuard, of: Option<&Path>) -> Vec<Backup> {
-        let key = of.map(key_of);
-        let is_wanted = |name: &BackupName| match (of, &name.tag) {
-            (None, _) => true,
-            (Some(_), Some(tag)) => key.as_ref() == Some(&tag.original),
-            (Some(file), None) => {
-                file.file_stem() == Some(name.stem.as_ref()) && file.extension() == name.path.extension()
-            }
-        };
-        let names = entries(&self.folder).filter_map(|path| BackupName::parse(&path)).filter(is_wanted);
-        let mut found: Vec<_> = names.filter_map(|name| describe(name, guard)).collect();
-        found.sort_by_key(|(last_held, _)| Reverse(*last_held));
-        found.into_iter().map(|(_, backup)| backup).collect()
+        let stem = of.map(|file| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
+        // A long name is cut short in that of its backup.
+        let may_be_wanted =
+            |name: &BackupName| stem.as_ref().is_none_or(|stem| stem.starts_with(&name.stem.to_lowercase()));
+        let names = entries(&self.folder).filter_map(|path| BackupName::parse(&path)).filter(may_be_wanted);
+        let mut names: Vec<_> = names.collect();
+        names.sort_by_cached_key(|name| Reverse(modified(&name.path)));
+        let mut versions = HashSet::new();
+        names.retain(|name| {
+            name.tag.as_ref().is_none_or(|tag| versions.insert((tag.original.clone(), tag.content.clone())))
+        });
+        let mut found: Vec<_> = names.into_iter().filter_map(|name| describe(name, guard)).collect();
+        if let Some(file) = of {
+            found.retain(|backup| backup.is_of(file));
+            self.mark_as_consulted(&found);
+        }
+        found
     }
 
     /// Checks an argument that names a backup.
     pub fn find(&self, guard: &PathGuard, backup: &Path) -> Result<Backup> {
         let path = guard.readable(backup)?;
-        BackupName::parse(&path).and_then(|name| describe(name, guard)).map(|(_, backup)| backup).ok_or_else(|| {
+        let found = BackupName::parse(&path).and_then(|name| describe(name, guard)).ok_or_else(|| {
             ToolError::not_found(format!("No backup {}. restore_backup lists those that there are.", path.display()))
-        })
+        })?;
+        self.mark_as_consulted(std::slice::from_ref(&found));
+        Ok(found)
+    }
+
+    /// Keeps pruning from these files' histories for a while. Without the mark, a listing still works.
+    fn mark_as_consulted(&self, backups: &[Backup]) {
+        let originals: HashSet<_> = backups.iter().filter_map(|backup| backup.original.as_deref()).collect();
+        for original in originals {
+            let mark = self.folder.join(ORIGINALS).join(key_of(original)).with_extension(CONSULTED);
+            let _ = File::create(mark).and_then(|mark| mark.set_modified(SystemTime::now()));
+        }
     }
 
     /// Whether a full path is that of a backup.
     pub fn is_backup(path: &Path) -> bool {
         BackupName::parse(path).is_some()
+    }
+
+    /// Refuses a backup as a file for a project to depend on, since it will be pruned.
+    pub fn check_lasting(path: &Path) -> Result<()> {
+        if !Self::is_backup(path) {
+            return Ok(());
+        }
+        Err(ToolError::file(format!(
+            "{} is a backup, which is deleted in time. Copy it out with restore_backup and `output_path`.",
+            path.display()
+        )))
     }
 
     /// The file that the backup at `path` is a version of, where that is known.
@@ -152,6 +194,8 @@ impl Backups {
         let tag = Tag::new(version.worth, version.author, version.original, content);
         let path = self.folder.join(tag.file_name(version.original, written));
         rename::over(temporary.path(), &path)?;
+        // A power cut must not keep the save and lose its backup. Windows opens no folder, and needs no such step.
+        let _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
         Ok(Kept { path, digest: content, is_new: true })
     }
 
@@ -171,11 +215,17 @@ fn touch(path: &Path) -> io::Result<()> {
     File::options().write(true).open(path)?.set_modified(SystemTime::now())
 }
 
-fn describe(name: BackupName, guard: &PathGuard) -> Option<(SystemTime, Backup)> {
+fn describe(name: BackupName, guard: &PathGuard) -> Option<Backup> {
     let (metadata, original) = (name.path.metadata().ok()?, name.original());
     if !guard.owns_backup_of(original.as_deref()) {
         return None;
     }
-    let backup = Backup { backup: name.path, original, written: name.written.to_string(), bytes: metadata.len() };
-    Some((metadata.modified().ok()?, backup))
+    let written_by_saaga = name.tag.is_some_and(|tag| tag.author == Author::Saaga);
+    Some(Backup {
+        backup: name.path,
+        original,
+        written: name.written.to_string(),
+        bytes: metadata.len(),
+        written_by_saaga,
+    })
 }

@@ -23,6 +23,10 @@ pub enum Existing {
 }
 
 impl Existing {
+    pub(super) fn may_replace(self) -> bool {
+        matches!(self, Self::Replace | Self::Update)
+    }
+
     /// What a tool's argument `overwrite` asks for.
     pub fn by_overwrite(overwrite: bool) -> Self {
         if overwrite { Self::Replace } else { Self::Refuse }

@@ -29,10 +29,9 @@ impl Draft {
         target.writer.sweep();
         let temporary = target.writer.litter().temporary_in(target.nearest_folder());
         let file = File::create_new(temporary.path()).map_err(|error| target.failed(error))?;
-        if let (Ok(old), Existing::Replace | Existing::Update) = (target.path.metadata(), target.existing) {
+        if target.existing.may_replace() {
             check_writable(&target.path)?;
-            // Some network drives refuse, and give every file one mode anyway.
-            let _ = file.set_permissions(old.permissions());
+            copy_attributes(&target.path, &file);
         }
         Ok(Self { temporary, target })
     }
@@ -74,7 +73,7 @@ impl Draft {
     }
 
     fn place(mut self) -> Result<Written> {
-        if matches!(self.target.existing, Existing::Replace | Existing::Update) {
+        if self.target.existing.may_replace() {
             self.target.lock()?;
         }
         if let Some(call) = &self.target.call {
@@ -96,9 +95,20 @@ impl Draft {
     }
 
     fn take(&self, path: &Path) -> Result<bool> {
-        self.target.writer.keep_new_version(self.path(), path, self.target.worth, || {
-            rename::unless_taken(self.path(), path).map_err(|error| self.target.failed(error))
-        })
+        self.keeping_a_copy(path, || rename::unless_taken(self.path(), path).map_err(|error| self.target.failed(error)))
+    }
+
+    /// Keeps this version before `place` shows it as `path`, since another program may save over it at any moment.
+    fn keeping_a_copy(&self, path: &Path, place: impl FnOnce() -> Result<bool>) -> Result<bool> {
+        let copy = self.target.writer.keep_new_version(self.path(), path, self.target.worth);
+        let is_placed = place();
+        if is_placed != Ok(true)
+            && let Some(copy) = copy.filter(|copy| copy.is_new)
+        {
+            // The file never held this version.
+            let _ = fs::remove_file(copy.path);
+        }
+        is_placed
     }
 
     fn take_free_name(&self) -> Result<PathBuf> {
@@ -123,7 +133,7 @@ impl Draft {
             }
             let is_placed = match &old {
                 None => self.take(path)?,
-                Some(old) => writer.keep_new_version(self.path(), path, *worth, || self.displace(old))?,
+                Some(old) => self.keeping_a_copy(path, || self.displace(old))?,
             };
             if is_placed {
                 return Ok(self.written(old.map(|old| old.path)));
@@ -144,7 +154,8 @@ impl Draft {
             }
             return rename::over(self.path(), path).map(|()| true).map_err(|error| self.target.failed(error));
         }
-        if holds(self.path(), old.digest) {
+        // It has the old file's age now, so another server may have taken it for litter.
+        if holds(self.path(), old.digest) || !self.path().exists() {
             return Ok(true);
         }
         // The other program may still be writing to that very file, so it goes back.
@@ -159,4 +170,23 @@ impl Draft {
         let path = self.target.path.display();
         ToolError::conflict(format!("Another program changed {path} during the call, so nothing was saved. Try again."))
     }
+}
+
+/// Gives a new file the old one's mode, owner and tags, as far as the disk and the account allow.
+pub(super) fn copy_attributes(old: &Path, new: &File) {
+    let Ok(metadata) = old.metadata() else { return };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+
+        use xattr::FileExt;
+        let group = Some(metadata.gid());
+        let _ = fchown(new, Some(metadata.uid()), group).or_else(|_| fchown(new, None, group));
+        for name in xattr::list(old).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get(old, &name) {
+                let _ = new.set_xattr(&name, &value);
+            }
+        }
+    }
+    let _ = new.set_permissions(metadata.permissions());
 }

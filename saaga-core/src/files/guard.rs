@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::{env, fs, io};
 
 use super::backup_name::{self, BackupName};
-use crate::{Result, Service, Services, Settings, ToolError, lock};
+use crate::{Backups, Result, Service, Services, Settings, ToolError, lock};
 
 const MAX_PATH_CHARS: usize = 4096;
 
@@ -204,7 +204,7 @@ impl PathGuard {
     /// named the workspace.
     pub fn media(&self, path: impl AsRef<Path>, kind: &FileKind) -> Result<PathBuf> {
         let path = Self::resolve(path.as_ref())?;
-        self.check_backup(&path)?;
+        Backups::check_lasting(&path)?;
         if self.confined {
             self.check_inside(&path)?;
         }

@@ -3,11 +3,13 @@
 #![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
 use super::backups::Kept;
 use super::digest::digest_if_any;
+use super::draft::copy_attributes;
 use super::rename;
 use super::writer::modified;
 use crate::{Result, Target, Temporary, ToolError, Written};
@@ -62,7 +64,7 @@ impl Handover {
     /// Accepts what the program wrote.
     pub fn finish(self) -> Written {
         let Target { writer, path, worth, .. } = &self.target;
-        let _ = writer.keep_new_version(path, path, *worth, || Ok(true));
+        writer.keep_new_version(path, path, *worth);
         let written = Written { path: path.clone(), backup: self.backup().map(Into::into) };
         writer.landed(&self.target, &written);
         written
@@ -71,15 +73,18 @@ impl Handover {
     /// Puts back what was there before a write that went wrong.
     pub fn take_back(self) -> Result<()> {
         let (target, path) = (&self.target, self.path());
-        // It may be someone else's version, caught halfway.
+        // It may be someone else's version, caught halfway. A full disk must not keep the whole one from coming back.
         target.writer.back_up(path, target.worth).ok();
         let Some(old) = &self.old else {
             return if path.exists() { fs::remove_file(path).map_err(|error| target.failed(error)) } else { Ok(()) };
         };
         let temporary = target.writer.litter().temporary_in(target.folder());
         let restore = || {
-            fs::copy(&old.path, temporary.path())?;
-            File::options().write(true).open(temporary.path())?.sync_all()?;
+            let mut copy = File::create_new(temporary.path())?;
+            copy_attributes(path, &copy);
+            io::copy(&mut File::open(&old.path)?, &mut copy)?;
+            copy.sync_all()?;
+            drop(copy);
             rename::over(temporary.path(), path)
         };
         restore().map_err(|error| ToolError::io(&format!("put the backup {} back as", old.path.display()), path, error))

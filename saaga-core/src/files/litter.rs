@@ -1,7 +1,7 @@
 //! Temporary files, and clearing up those of a server that was killed.
 //!
-//! A server lists each temporary file in a journal in the data folder before it makes it, and holds a lock on the
-//! journal. So a journal without a lock is a dead server's, and names what it left.
+//! A server lists each temporary file in a ledger in the data folder before it makes it, and holds a lock on the
+//! ledger. So a ledger without a lock is a dead server's, and names what it left.
 
 #![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
@@ -22,8 +22,8 @@ use crate::{create_private_folder, lock};
 const PREFIX: &str = ".saaga-";
 const TEMPORARY: &str = "tmp";
 pub(super) const LOCK: &str = "lock";
-const JOURNAL: &str = "saaga-writing";
-/// What no journal of ours names, as it comes from another data folder, is litter at this age.
+const LEDGER: &str = "saaga-writing";
+/// What no ledger of ours names, as it comes from another data folder, is litter at this age.
 const STALE_AFTER: Duration = Duration::from_hours(24);
 
 pub(super) fn name(id: &str, extension: &str) -> String {
@@ -37,7 +37,7 @@ fn litter_kind(path: &Path) -> Option<&str> {
     (is_id && [TEMPORARY, LOCK].contains(&extension)).then_some(extension)
 }
 
-/// A line of a journal.
+/// A line of a ledger.
 #[derive(Serialize, Deserialize)]
 struct Entry {
     path: PathBuf,
@@ -52,16 +52,16 @@ pub(super) struct Displaced {
 }
 
 #[derive(Debug)]
-struct Journal {
+struct Ledger {
     path: PathBuf,
     file: Mutex<File>,
 }
 
-impl Journal {
+impl Ledger {
     fn create(folder: &Path) -> io::Result<Self> {
         create_private_folder(folder)?;
         loop {
-            let path = folder.join(format!("{}.{JOURNAL}", Uuid::new_v4().simple()));
+            let path = folder.join(format!("{}.{LEDGER}", Uuid::new_v4().simple()));
             let file = File::create_new(&path)?;
             file.lock()?;
             // Another server may have swept it before it was locked.
@@ -72,21 +72,21 @@ impl Journal {
     }
 }
 
-impl Drop for Journal {
+impl Drop for Ledger {
     fn drop(&mut self) {
         // One that stays is swept by the next server.
         let _ = fs::remove_file(&self.path);
     }
 }
 
-/// Keeps the journal alive. Without one, which never stops a write, litter goes by its age.
+/// Keeps the ledger alive. Without one, which never stops a write, litter goes by its age.
 #[derive(Debug)]
-pub(super) struct Note(Option<Arc<Journal>>);
+pub(super) struct Note(Option<Arc<Ledger>>);
 
 impl Note {
     fn add(&self, entry: &Entry) {
-        if let (Some(journal), Ok(line)) = (&self.0, serde_json::to_string(entry)) {
-            let _ = lock(&journal.file).write_all((line + "\n").as_bytes());
+        if let (Some(ledger), Ok(line)) = (&self.0, serde_json::to_string(entry)) {
+            let _ = lock(&ledger.file).write_all((line + "\n").as_bytes());
         }
     }
 }
@@ -117,21 +117,21 @@ impl Drop for Temporary {
 
 #[derive(Debug)]
 pub(super) struct Litter {
-    journals: PathBuf,
-    journal: Mutex<Weak<Journal>>,
+    ledgers: PathBuf,
+    ledger: Mutex<Weak<Ledger>>,
     swept_folders: Mutex<HashSet<PathBuf>>,
 }
 
 impl Litter {
     pub(super) fn new(data_dir: &Path) -> Self {
-        Self { journals: data_dir.join("writing"), journal: Mutex::default(), swept_folders: Mutex::default() }
+        Self { ledgers: data_dir.join("writing"), ledger: Mutex::default(), swept_folders: Mutex::default() }
     }
 
     pub(super) fn note(&self, path: &Path) -> Note {
-        let mut current = lock(&self.journal);
-        let journal = current.upgrade().or_else(|| Journal::create(&self.journals).ok().map(Arc::new));
-        *current = journal.as_ref().map(Arc::downgrade).unwrap_or_default();
-        let note = Note(journal);
+        let mut current = lock(&self.ledger);
+        let ledger = current.upgrade().or_else(|| Ledger::create(&self.ledgers).ok().map(Arc::new));
+        *current = ledger.as_ref().map(Arc::downgrade).unwrap_or_default();
+        let note = Note(ledger);
         note.add(&Entry { path: path.to_owned(), displaced: None });
         note
     }
@@ -146,9 +146,9 @@ impl Litter {
 
     /// Deletes what dead servers left. `rescue` first gets each file that may be the user's, and says if it is safe.
     pub(super) fn sweep(&self, rescue: impl Fn(&Path, &Displaced) -> bool) {
-        for path in entries(&self.journals).filter(|path| path.extension().is_some_and(|ending| ending == JOURNAL)) {
-            let Some(journal) = File::open(&path).ok().filter(|file| file.try_lock().is_ok()) else { continue };
-            let lines = BufReader::new(&journal).lines().map_while(io::Result::ok);
+        for path in entries(&self.ledgers).filter(|path| path.extension().is_some_and(|ending| ending == LEDGER)) {
+            let Some(ledger) = File::open(&path).ok().filter(|file| file.try_lock().is_ok()) else { continue };
+            let lines = BufReader::new(&ledger).lines().map_while(io::Result::ok);
             let mut left: Vec<Entry> = lines.filter_map(|line| serde_json::from_str(&line).ok()).collect();
             left.retain(|entry| litter_kind(&entry.path).is_some() && entry.path.exists());
             if left.iter().all(|entry| entry.displaced.as_ref().is_none_or(|displaced| rescue(&entry.path, displaced)))

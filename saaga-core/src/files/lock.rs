@@ -56,7 +56,9 @@ impl FileLock {
 
     /// Takes the lock file at `path`, unless it is held.
     pub(super) fn try_at(path: &Path) -> io::Result<Option<Self>> {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let created = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        // Another account's lock file can be read, and so locked.
+        let file = created.or_else(|error| File::open(path).or(Err(error)))?;
         // A drive without locks gives another error. The check for changes still guards its files.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Ok(None);

@@ -45,7 +45,9 @@ pub(super) async fn check_unused(services: &Services, call: Option<&Call>, paths
         for UsedFile { path, user } in used {
             if let Some(path) = PathGuard::resolve(&path).ok().filter(|path| paths.contains(path)) {
                 let path = path.display();
-                return Err(ToolError::conflict(format!("{path} is in use by {user}. Choose another name.")));
+                return Err(ToolError::conflict(format!(
+                    "{path} is in use by {user}. Choose another name, or close that first."
+                )));
             }
         }
         Ok(())

@@ -107,7 +107,7 @@ impl Writer {
 
     fn check(&self, call: Option<&Call>, destination: Destination) -> Result<Target> {
         let Destination { path, kind, existing, worth } = destination;
-        let may_replace = matches!(existing, Existing::Replace | Existing::Update);
+        let may_replace = existing.may_replace();
         if let Some(call) = call {
             call.check_may_write("write a file")?;
             let least = Access::Write;
@@ -155,28 +155,14 @@ impl Writer {
         Ok(self.0.backups.keep(&version, self.litter())?.path)
     }
 
-    /// Copies a new version of someone's work before `place` shows it, since another program may save over it at any
-    /// moment. The next save finds its backup made.
-    #[expect(clippy::disallowed_methods, reason = "this is where files are written")]
-    pub(super) fn keep_new_version(
-        &self,
-        file: &Path,
-        original: &Path,
-        worth: Worth,
-        place: impl FnOnce() -> Result<bool>,
-    ) -> Result<bool> {
+    /// Keeps a version of someone's work that is to become `original`. The next save then finds its backup made.
+    pub(super) fn keep_new_version(&self, file: &Path, original: &Path, worth: Worth) -> Option<Kept> {
         if worth == Worth::Output {
-            return place();
+            return None;
         }
         // A full data folder must not stop a save that replaces nothing.
         let kept = self.0.backups.keep(&Version { file, original, worth, author: Author::Saaga }, self.litter());
-        let kept = kept.inspect_err(|error| tracing::warn!("no copy of {} was kept: {error}", original.display()));
-        let placed = place();
-        if let (Ok(Kept { path, is_new: true, .. }), false) = (kept, placed == Ok(true)) {
-            // The file never held this version.
-            let _ = std::fs::remove_file(path);
-        }
-        placed
+        kept.inspect_err(|error| tracing::warn!("no copy of {} was kept: {error}", original.display())).ok()
     }
 
     pub(super) fn landed(&self, target: &Target, written: &Written) {

@@ -157,3 +157,31 @@ fn a_call_that_fails_after_a_write_names_the_file_and_its_backup() {
     assert_eq!(error.details()["finished_files"], json!([path]));
     assert_eq!(fs::read(error.details()["backups"][0].as_str().unwrap()).unwrap(), b"old");
 }
+
+#[test]
+#[cfg(unix)]
+fn renders_never_push_out_a_recording_and_old_versions_stay_while_they_are_looked_through() {
+    let harness = Harness::new();
+    let services = harness.registry().services();
+    let (writer, guard) = (services.get::<Writer>().unwrap(), services.get::<PathGuard>().unwrap());
+    let render = |name: &str, text: &str| {
+        let destination = Destination::output(harness.dir().join(name), TEXT, Existing::Replace);
+        harness
+            .block_on(writer.target_of_command(services, destination))
+            .unwrap()
+            .write(text.as_bytes())
+            .unwrap()
+            .backup
+    };
+    fs::write(harness.dir().join("voice.txt"), "the only take").unwrap();
+    let recording = render("voice.txt", "mix").unwrap();
+    let renders = ["a.txt", "b.txt"].map(|name| render(name, "first").or_else(|| render(name, "second")).unwrap());
+    dress(&recording, 31 * 24, 3 * GIB);
+    for path in &renders {
+        dress(path, 1, GIB);
+    }
+    assert_eq!(services.get::<Backups>().unwrap().list(&guard, Some(&harness.dir().join("voice.txt"))).len(), 1);
+    work(&harness, "new.txt", Existing::Refuse).write(b"").unwrap();
+    assert!(recording.exists());
+    assert_eq!(renders.iter().filter(|path| path.exists()).count(), 1);
+}

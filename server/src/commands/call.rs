@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use reaper_api::{BackendKind, Backends};
+use reaper_api::{BackendKind, Backends, Reaper};
 use saaga_core::{
     Destination, Existing, FileKind, Hooks, Image, Object, Output, PathGuard, Services, Settings, Writer,
 };
@@ -94,9 +94,6 @@ impl Runner {
             let count = steps.len();
             let mut saver = if self.save { Some(Saver::start(&toolbox.registry).await?) } else { None };
             for (number, step) in (1..).zip(steps) {
-                if let Some(saver) = &mut saver {
-                    saver.before(&step.tool).await?;
-                }
                 let arguments = step.arguments.unwrap_or_default();
                 let is_saved_by_the_tool = self.pictures.is_none() && arguments.contains_key("output_path");
                 match call(&step.tool, arguments).await {
@@ -108,26 +105,28 @@ impl Runner {
                                 .await?;
                         }
                         print(&output.into_value())?;
+                        if let Some(saver) = &mut saver {
+                            saver.after(&step.tool).await;
+                        }
                     }
                     Err(failure) => {
                         print(&failure.object.into())?;
                         if count > 1 {
                             eprintln!("Stopped at step {number} of {count}, {}.", step.tool);
                         }
+                        tell_of_unsaved_changes(&toolbox).await?;
                         return Ok(ExitCode::FAILURE);
                     }
                 }
             }
-            if let Some(saver) = saver {
-                if !saver.save_all().await? {
-                    return Ok(ExitCode::FAILURE);
-                }
-            } else if has_unsaved_work(&toolbox).await? {
-                eprintln!(
-                    "The changes are not in the project's file: add --save. `saaga doctor` names their recovery file."
-                );
+            let is_done = match saver {
+                Some(saver) => saver.save_all().await,
+                None => true,
+            };
+            if !(self.save && is_done) {
+                tell_of_unsaved_changes(&toolbox).await?;
             }
-            Ok(ExitCode::SUCCESS)
+            Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         })
     }
 
@@ -154,9 +153,18 @@ impl Runner {
     }
 }
 
-async fn has_unsaved_work(toolbox: &Toolbox) -> Result<bool> {
-    let status = toolbox.registry.services().get::<Backends>()?.status(BackendKind::Embedded).await;
-    Ok(status.projects.iter().any(|project| project.unsaved))
+async fn tell_of_unsaved_changes(toolbox: &Toolbox) -> Result<()> {
+    let services = toolbox.registry.services();
+    let backends = services.get::<Backends>()?;
+    if backends.status(BackendKind::Embedded).await.projects.iter().any(|project| project.unsaved) {
+        eprintln!(
+            "The changes are not in the project's file; --save puts them there if every step succeeds. `saaga doctor` \
+             names their recovery file."
+        );
+    } else if backends.chosen() == Some(BackendKind::Live) && services.get::<Reaper>()?.editing_calls() > 0 {
+        eprintln!("The changes stand in REAPER. Unless a step has saved them, they are not in the project's file.");
+    }
+    Ok(())
 }
 
 fn read_steps(file: &Path) -> Result<Vec<Step>> {

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
-use reaper_api::{BackendKind, Backends, OpenProject, Reaper, Unbatched};
+use reaper_api::{BackendKind, Backends, OpenProject, Reaper};
 use saaga_core::{Hooks, Object, Registry};
 use serde_json::Value;
 
@@ -12,82 +13,96 @@ use serde_json::Value;
 pub(super) const TOOLS: [&str; 2] = [SAVE, SELECT];
 const SAVE: &str = "save_project";
 const SELECT: &str = "select_project_instance";
+/// These change a project without an undo step of saaga's.
+const UNCOUNTED: [&str; 3] = ["undo", "redo", "run_action"];
 
-/// Follows a run, to tell its changes from those that the user has left unsaved in other tabs of REAPER.
+/// Follows a run, to tell its changes from those that the user has left unsaved in REAPER. Tabs go by their files.
 pub(super) struct Saver<'a> {
     registry: &'a Registry,
-    /// The files of REAPER's tabs that had unsaved changes before the run, and that it has not had in front.
-    users_own: HashSet<Option<PathBuf>>,
+    backends: Arc<Backends>,
+    reaper: Arc<Reaper>,
+    unsaved_before: HashSet<Option<PathBuf>>,
+    edited: HashSet<Option<PathBuf>>,
+    edits_seen: u64,
 }
 
 impl<'a> Saver<'a> {
     pub(super) async fn start(registry: &'a Registry) -> Result<Self> {
-        let tabs = registry.services().get::<Backends>()?.status(BackendKind::Live).await.projects;
-        let users_own = tabs.into_iter().filter(|tab| tab.unsaved).map(|tab| tab.filename).collect();
-        Ok(Self { registry, users_own })
+        let (backends, reaper) = (registry.services().get::<Backends>()?, registry.services().get()?);
+        let tabs = backends.status(BackendKind::Live).await.projects;
+        let unsaved_before = tabs.into_iter().filter(|tab| tab.unsaved).map(|tab| tab.filename).collect();
+        Ok(Self { registry, backends, reaper, unsaved_before, edited: HashSet::new(), edits_seen: 0 })
     }
 
-    /// Comes before each step, and notes the tab that it is about to change.
-    pub(super) async fn before(&mut self, tool: &str) -> Result<()> {
-        let Ok(spec) = self.registry.find(tool).map(|tool| tool.spec) else { return Ok(()) };
-        let only_changes_tabs = spec.on_request && spec.uses::<Unbatched>();
-        let may_edit = spec.uses::<Reaper>() && spec.access != saaga_core::Access::Read && !only_changes_tabs;
-        if may_edit && !self.users_own.is_empty() {
-            let tabs = self.registry.services().get::<Backends>()?.status(BackendKind::Live).await.projects;
-            for tab in tabs.into_iter().filter(|tab| tab.active) {
-                self.users_own.remove(&tab.filename);
-            }
+    /// Notes the tab of REAPER's that a step has changed, if it did.
+    pub(super) async fn after(&mut self, tool: &str) {
+        let has_edited = self.reaper.editing_calls() > self.edits_seen || UNCOUNTED.contains(&tool);
+        self.edits_seen = self.reaper.editing_calls();
+        if has_edited && self.is_live() {
+            self.edited.extend(self.tabs().await.into_iter().filter(|tab| tab.active).map(|tab| tab.filename));
         }
-        Ok(())
     }
 
     /// Saves, reports on standard error, and says whether all went well.
-    pub(super) async fn save_all(&self) -> Result<bool> {
-        let backends = self.registry.services().get::<Backends>()?;
-        let tabs = match backends.chosen() {
-            Some(kind) => backends.status(kind).await.projects,
-            None => Vec::new(),
-        };
-        let is_users = |tab: &OpenProject| {
-            backends.chosen() == Some(BackendKind::Live) && tab.unsaved && self.users_own.contains(&tab.filename)
-        };
-        let behind: Vec<_> = tabs.iter().enumerate().filter(|(_, tab)| tab.unsaved && !tab.active).collect();
-        let active = tabs.iter().enumerate().find(|(_, tab)| tab.active);
-        // The tab in front is saved even without changes, unless it has no file and other tabs had the work.
-        let is_idle = |tab: &OpenProject| !tab.unsaved && tab.filename.is_none() && !behind.is_empty();
-        let mut is_all_saved =
-            active.is_some_and(|(_, tab)| is_idle(tab)) || self.save_active(active.map(|(_, tab)| tab)).await;
-        let mut has_moved = false;
-        for (index, tab) in behind {
-            if is_users(tab) {
+    pub(super) async fn save_all(&self) -> bool {
+        let tabs = self.tabs().await;
+        if tabs.is_empty() && self.backends.chosen().is_some() {
+            eprintln!("Not saved: REAPER has stopped answering.");
+            return false;
+        }
+        let in_front = tabs.iter().position(|tab| tab.active).unwrap_or_default();
+        let (mut is_all_saved, mut selected) = (true, in_front);
+        for (index, tab) in tabs.iter().enumerate() {
+            if self.has_changes_of_the_run(tab) {
+                is_all_saved &= self.select(&mut selected, index).await && self.save_active(tab).await;
+            } else if tab.unsaved {
                 eprintln!("Left as it is: {} has unsaved changes from before this run.", name(tab));
-                continue;
             }
-            has_moved = true;
-            is_all_saved &= self.select(index, tab).await && self.save_active(Some(tab)).await;
         }
-        if let Some((index, tab)) = active.filter(|_| has_moved) {
-            is_all_saved &= self.select(index, tab).await;
-        }
-        Ok(is_all_saved)
+        self.select(&mut selected, in_front).await && is_all_saved
     }
 
-    async fn save_active(&self, tab: Option<&OpenProject>) -> bool {
+    fn is_live(&self) -> bool {
+        self.backends.chosen() == Some(BackendKind::Live)
+    }
+
+    async fn tabs(&self) -> Vec<OpenProject> {
+        match self.backends.chosen() {
+            Some(kind) => self.backends.status(kind).await.projects,
+            None => Vec::new(),
+        }
+    }
+
+    fn has_changes_of_the_run(&self, tab: &OpenProject) -> bool {
+        if !self.is_live() {
+            // Moving the cursor or the time selection does not mark a project as unsaved.
+            return tab.unsaved || (tab.active && tab.filename.is_some());
+        }
+        // With undo off, REAPER calls an edited project saved.
+        let is_edited = self.edited.contains(&tab.filename) && (tab.unsaved || tab.filename.is_some());
+        is_edited || (tab.unsaved && !self.unsaved_before.contains(&tab.filename))
+    }
+
+    async fn save_active(&self, tab: &OpenProject) -> bool {
         let saved = self.registry.dispatch(SAVE, Object::new(), Hooks::default()).await;
-        match &saved {
-            Ok(saved) => eprintln!("Saved: {}", saved.clone().into_value()),
-            Err(failure) => {
-                let name = tab.map_or_else(|| "the project".to_owned(), name);
-                eprintln!("Not saved: {name}: {}", Value::from(failure.object.clone()));
-            }
+        let is_saved = saved.is_ok();
+        match saved {
+            Ok(saved) => eprintln!("Saved: {}", saved.into_value()),
+            Err(failure) => eprintln!("Not saved: {}: {}", name(tab), Value::from(failure.object)),
         }
-        saved.is_ok()
+        is_saved
     }
 
-    async fn select(&self, index: usize, tab: &OpenProject) -> bool {
-        let arguments = Object::from_iter([("project_index".to_owned(), index.into())]);
-        let selected = self.registry.dispatch(SELECT, arguments, Hooks::default()).await;
-        selected.inspect_err(|failure| eprintln!("Could not turn to {}: {}", name(tab), failure.error)).is_ok()
+    /// Turns from the tab `selected` to the tab `index`, and says whether that worked.
+    async fn select(&self, selected: &mut usize, index: usize) -> bool {
+        if *selected != index {
+            let arguments = Object::from_iter([("project_index".to_owned(), index.into())]);
+            match self.registry.dispatch(SELECT, arguments, Hooks::default()).await {
+                Ok(_) => *selected = index,
+                Err(failure) => eprintln!("Could not turn to tab {index}: {}", failure.error),
+            }
+        }
+        *selected == index
     }
 }
 

@@ -52,12 +52,14 @@ impl Header {
 
     /// Work belongs where its project lies, and else to the workspace in which it was done.
     fn belongs_to(&self, guard: &PathGuard) -> bool {
-        match &self.origin.filename {
-            Some(project) if guard.contains(project) => true,
-            _ if self.workspace.is_empty() => !guard.is_confined(),
-            Some(_) => false,
-            None => self.workspace.iter().all(|folder| guard.contains(folder)),
+        let project = self.origin.filename.as_deref();
+        if project.is_some_and(|project| guard.contains(project)) {
+            return true;
         }
+        if self.workspace.is_empty() {
+            return !guard.is_confined();
+        }
+        project.is_none() && self.workspace.iter().all(|folder| guard.contains(folder))
     }
 }
 
@@ -91,7 +93,8 @@ impl Journal {
         let is_copy = guard.contains(path) && path.parent().and_then(Path::file_name) != Some(FOLDER.as_ref());
         if !is_copy && !header.belongs_to(guard) {
             return Err(ToolError::file(format!(
-                "{} holds the work of another workspace. Start saaga with --workspace for its project's folder.",
+                "{} holds the work of another workspace. Start saaga with --workspace for its project's folder, or \
+                 copy the file into this one.",
                 path.display()
             )));
         }
@@ -115,7 +118,8 @@ impl Journal {
         }
         // Taken, so that after a failed write the next call starts afresh.
         let record = self.recorded.take().map(|recorded| difference(&recorded, document));
-        let written = match (record.filter(|record| record.bytes() <= self.room), &mut self.file) {
+        let written = match (record.filter(|record| record.bytes() <= self.room && self.path.exists()), &mut self.file)
+        {
             (Some(record), Some(file)) => {
                 self.room -= record.bytes();
                 record.write_to(file)
@@ -153,7 +157,7 @@ impl Journal {
     /// Deletes the file, once its work is saved or given up.
     pub(crate) fn discard(self) -> Result<()> {
         match fs::remove_file(&self.path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ToolError::io("delete", &self.path, error)),
+            Err(error) if self.path.exists() => Err(ToolError::io("delete", &self.path, error)),
             _ => Ok(()),
         }
     }

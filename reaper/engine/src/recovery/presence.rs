@@ -15,12 +15,12 @@ const SETTLING: Duration = Duration::from_secs(10);
 /// A file that lists a server's projects. It has a shared lock for as long as this value lives, as Windows lets nobody
 /// read past an exclusive one.
 #[derive(Debug)]
-pub(crate) struct Presence {
+pub(crate) struct OpenList {
     path: PathBuf,
     _file: File,
 }
 
-impl Presence {
+impl OpenList {
     pub(crate) fn announce(data_dir: &Path, projects: &[PathBuf]) -> io::Result<Self> {
         let folder = data_dir.join(FOLDER);
         create_private_folder(&folder)?;
@@ -38,7 +38,7 @@ impl Presence {
     }
 }
 
-impl Drop for Presence {
+impl Drop for OpenList {
     fn drop(&mut self) {
         // One that stays has no lock, so it counts for nothing.
         let _ = fs::remove_file(&self.path);

@@ -176,3 +176,55 @@ fn the_first_command_of_the_readme_can_be_run_twice() {
         assert!(listed["backups"].as_array().unwrap().iter().any(|backup| backup["original"] == file), "{file}");
     }
 }
+
+#[test]
+fn an_edit_sent_after_a_restore_waits_for_it() {
+    let sandbox = song_and_deck();
+    let (mut saaga, add) = (sandbox.serve(&[]), json!({"pptx_path": "deck.pptx", "in_place": true}));
+    let backup = saaga.ok("add_slide", add.clone())["data"]["backup"].take();
+    saaga.ok("add_slide", add.clone());
+    saaga.send_call("restore_backup", json!({"backup": backup}));
+    saaga.ok("add_slide", add);
+    assert_eq!(saaga.ok("read_presentation_info", json!({"pptx_path": "deck.pptx"}))["data"]["slide_count"], 4);
+}
+
+#[test]
+fn backups_and_unsaved_work_follow_a_folder_that_was_moved() {
+    let sandbox = song();
+    sandbox.write("stems/song.rpp", super::project_playing("bass.wav", 1));
+    let mut first = sandbox.serve(&["--project", "stems/song.rpp"]);
+    first.ok("set_track_name", json!({"track_index": 0, "name": "Saved"}));
+    first.ok("save_project", json!({}));
+    first.ok("set_track_name", json!({"track_index": 0, "name": "Unsaved"}));
+    first.finish();
+    fs::rename(sandbox.path("stems"), sandbox.path("moved")).unwrap();
+    let assert_holds = |name: &str| {
+        let text = String::from_utf8(sandbox.read("moved/song.rpp")).unwrap();
+        assert!(text.contains(&format!("NAME {name}")) && text.contains("FILE \"bass.wav\""), "{text}");
+    };
+
+    let mut saaga = sandbox.serve(&[]);
+    let oldest = saaga.ok("restore_backup", json!({"path": "moved/song.rpp"}))["backups"][1]["backup"].take();
+    saaga.ok("restore_backup", json!({"path": "moved/song.rpp", "backup": oldest}));
+    assert_holds("Voice");
+    let work =
+        saaga.ok("open_project", json!({"filename": "moved/song.rpp"}))["unsaved_work"][0]["recovery_file"].take();
+    saaga.ok("open_project", json!({"filename": work}));
+    assert_says(&saaga.err("save_project", json!({})), "has been moved");
+    saaga.ok("save_project", json!({"filename": "moved/song.rpp"}));
+    assert_holds("Unsaved");
+}
+
+#[test]
+fn no_project_comes_to_depend_on_a_backup() {
+    for is_live in [false, true] {
+        let sandbox = song();
+        let _reaper = is_live.then(|| sandbox.standin(&["--project", "song.rpp"]));
+        let mut saaga = if is_live { sandbox.serve_live() } else { sandbox.serve(&["--project", "song.rpp"]) };
+        let backup =
+            saaga.ok("render_project", json!({"filename": "speech.wav", "overwrite": true}))["files"][0]["backup"]
+                .take();
+        saaga.ok("analyze_audio", json!({"kwargs_list": [{"path": backup}]}));
+        assert_says(&saaga.err("import_media", json!({"path": backup})), "restore_backup");
+    }
+}

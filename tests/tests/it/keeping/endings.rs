@@ -162,4 +162,20 @@ fn run_with_save_leaves_the_users_own_unsaved_tab_in_reaper_alone() {
     assert_eq!(["song.rpp", "first.rpp", "second.rpp"].map(|name| has_click(&sandbox, name)), [false, true, true]);
     assert!(ran.stderr.contains("song.rpp has unsaved changes from before"), "{ran:?}");
     assert_eq!(user.ok("get_current_project_index", json!({}))["project_index"], 2);
+
+    // Having the user's tab in front is no reason to save it, but editing it is.
+    let look = [step("select_project_instance", json!({"project_index": 0})), step("get_track_count", json!({}))];
+    run_with_save(&sandbox, &look, &["--backend", "live", "--bridge-timeout", "30"]).succeeded();
+    assert!(!has_click(&sandbox, "song.rpp"));
+    run_with_save(&sandbox, &steps[..1], &["--backend", "live", "--bridge-timeout", "30"]).succeeded();
+    assert!(has_click(&sandbox, "song.rpp"));
+}
+
+#[test]
+fn run_with_save_has_nothing_to_save_after_a_deck_and_tells_of_edits_before_a_failure() {
+    let sandbox = song();
+    run_with_save(&sandbox, &[step("create_presentation", json!({"output_path": "deck.pptx"}))], &[]).succeeded();
+    let steps = [step("create_tracks", json!({"tracks": [{"name": "Click"}]})), step("delete_track", json!({}))];
+    let ran = run_with_save(&sandbox, &steps, &["--project", "song.rpp"]);
+    assert!(ran.code == Some(1) && ran.stderr.contains("recovery file") && !has_click(&sandbox, "song.rpp"), "{ran:?}");
 }

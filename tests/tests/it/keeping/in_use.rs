@@ -89,6 +89,7 @@ fn the_recordings_of_another_server_and_of_a_running_reaper_are_spared_while_the
     for file in ["tone.wav", "speech.wav"] {
         assert_spared(&sandbox, &mut saaga, "render_project", render_over(file), file);
     }
+    assert_spared(&sandbox, &mut saaga, "save_project", json!({"filename": "song.rpp"}), "song.rpp");
     if cfg!(unix) {
         other.ok("import_media", json!({"path": "stems/lead.wav"}));
         assert_spared(&sandbox, &mut saaga, "render_project", render_over("stems/lead.wav"), "stems/lead.wav");

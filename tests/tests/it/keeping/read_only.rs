@@ -42,3 +42,19 @@ fn a_tool_that_can_replace_a_file_or_drop_work_is_hinted_as_destructive() {
         assert_eq!(tool["annotations"]["destructiveHint"], true, "{}", tool["name"]);
     }
 }
+
+#[test]
+fn read_only_takes_neither_a_recovery_file_nor_a_tab_of_reaper() {
+    let sandbox = super::song();
+    let mut first = sandbox.serve(&["--project", "song.rpp"]);
+    first.ok("insert_track", json!({"index": 0}));
+    first.kill();
+    let mut reader = sandbox.serve(&["--read-only"]);
+    let waiting = reader.ok("get_reaper_status", json!({}))["unsaved_work"].take();
+    assert_eq!(reader.ok("open_project", json!({"filename": waiting[0]["recovery_file"]}))["track_count"], 2);
+    assert_eq!(sandbox.serve(&[]).ok("get_reaper_status", json!({}))["unsaved_work"], waiting);
+
+    let _reaper = sandbox.standin(&[]);
+    let mut live = sandbox.serve(&["--read-only", "--backend", "live", "--bridge-timeout", "30"]);
+    assert_eq!(live.ok("open_project", json!({"filename": "song.rpp"}))["project_index"], 1);
+}

@@ -85,3 +85,18 @@ fn unsaved_work_of_any_age_stays_and_is_told_when_its_project_is_opened() {
     let first_reply = sandbox.serve(&["--project", "song.rpp"]).ok("get_track_count", json!({}));
     assert!(first_reply["notice"].as_str().unwrap().contains(&file), "{first_reply}");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_recovery_file_that_was_deleted_is_written_again() {
+    let sandbox = song();
+    let mut first = sandbox.serve(&["--project", "song.rpp"]);
+    first.ok("insert_track", json!({"index": 0}));
+    std::fs::remove_dir_all(sandbox.path("data/recovery")).unwrap();
+    first.ok("insert_track", json!({"index": 0}));
+    first.kill();
+    let mut second = sandbox.serve(&["--project", "song.rpp"]);
+    let file = unsaved_work(&mut second)[0]["recovery_file"].take();
+    assert_says(&second.err("open_project", json!({"filename": file, "in_new_tab": true})), "is open in tab 0");
+    assert_eq!(second.ok("open_project", json!({"filename": file}))["track_count"], 3);
+}

@@ -46,10 +46,11 @@ fn a_save_that_reached_its_file_succeeds_whatever_follows() {
 }
 
 #[test]
-fn a_cancelled_call_is_taken_back_if_it_edits_and_answered_if_it_saves() {
+fn a_cancelled_call_is_taken_back_if_it_edits_and_answered_if_it_writes() {
     for (slow, tool, arguments, is_answered) in [
         ("InsertTrackAtIndex", "insert_track", json!({"index": 0}), false),
         ("Main_SaveProjectEx", "save_project", json!({"filename": "new.rpp"}), true),
+        ("Main_OnCommand", "freeze_track", json!({"track_index": 0}), true),
     ] {
         let sandbox = song();
         let _reaper = sandbox.standin(&["--project", "song.rpp", "--slow", slow]);
@@ -59,7 +60,7 @@ fn a_cancelled_call_is_taken_back_if_it_edits_and_answered_if_it_saves() {
         saaga.notify("notifications/cancelled", json!({"requestId": call}));
         assert_eq!(saaga.ok("get_track_count", json!({}))["count"], 1);
         assert_eq!(saaga.reply_within(call, Duration::from_millis(200)).is_some(), is_answered, "{tool}");
-        assert_eq!(sandbox.path("new.rpp").exists(), is_answered);
+        assert_eq!(["new.rpp", "Voice-freeze.wav"].iter().any(|file| sandbox.path(file).exists()), is_answered);
     }
 }
 
