@@ -110,7 +110,7 @@ impl Writer {
         let may_replace = existing.may_replace();
         if let Some(call) = call {
             call.check_may_write("write a file")?;
-            let least = Access::Write;
+            let least = if may_replace { Access::Destructive } else { Access::Write };
             if call.access() < least {
                 let tool = call.tool_name();
                 return Err(ToolError::internal(format!("`{tool}` writes such a file, so declare it {least:?}")));
