@@ -13,7 +13,7 @@ use crate::Engine;
 use crate::engine::pointer;
 use crate::host::renumber_since;
 use crate::item_order::ItemOrder;
-use crate::room::refusal;
+use crate::room::{check_items, refusal};
 use crate::routes::Numbering;
 
 /// What one project still has to have done to it.
@@ -122,6 +122,7 @@ impl Engine {
         let Some(tab) = self.tabs.get_mut(index) else { return Ok(()) };
         let mut root = tab.root().clone();
         Cuts::new(std::mem::take(&mut tab.backlog.cuts)).apply(&mut root, &mut self.room).map_err(refusal)?;
+        check_items(&root)?;
         *tab.root_mut() = root;
         Ok(())
     }

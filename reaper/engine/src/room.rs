@@ -1,7 +1,7 @@
 //! Keeping the open projects, and their undo history, small enough to hold in memory and to open again.
 
 use reaper_api::MAX_TRACKS;
-use reaper_rpp::{NoRoom, Room, Size};
+use reaper_rpp::{Block, NoRoom, Room, Size};
 use saaga_core::{Result, ToolError};
 
 use crate::Engine;
@@ -16,6 +16,18 @@ pub(crate) fn refusal(error: NoRoom) -> ToolError {
 
 /// A tool takes kilobytes for each item, however few lines it has. Items as REAPER writes them pass the lines first.
 const MAX_ITEMS: usize = 400_000;
+
+fn item_count(root: &Block) -> usize {
+    root.members().map(Block::member_count).sum()
+}
+
+/// Refuses an edited project that has too many items to be opened again.
+pub(crate) fn check_items(root: &Block) -> Result<()> {
+    if item_count(root) > MAX_ITEMS {
+        return Err(ToolError::limit(format!("A project may have {MAX_ITEMS} items. Make fewer copies or cuts.")));
+    }
+    Ok(())
+}
 
 impl Engine {
     fn used(&self) -> Size {
@@ -40,7 +52,8 @@ impl Engine {
     /// the step must be rolled back.
     pub fn complete_step(&mut self) -> Result<()> {
         self.catch_up()?;
-        if self.tabs.iter().any(Tab::has_grown) {
+        for tab in self.tabs.iter().filter(|tab| tab.has_grown()) {
+            check_items(tab.root())?;
             Room(Size::LIMIT).take(self.used()).map_err(refusal)?;
         }
         Ok(())
@@ -49,7 +62,7 @@ impl Engine {
     /// Refuses a project that does not fit in the active tab, beside those of the others.
     pub(crate) fn check_room_for(&self, opened: &Tab) -> Result<()> {
         let tracks = opened.root().member_count();
-        let items: usize = opened.root().members().map(|track| track.member_count()).sum();
+        let items = item_count(opened.root());
         // Unsaved work opens whatever it holds.
         if !opened.unsaved && (tracks > MAX_TRACKS || items > MAX_ITEMS) {
             return Err(ToolError::limit(format!(
