@@ -68,7 +68,10 @@ impl TakeAudio {
     /// The extremes in each of `count` windows from `start`, at `rate` windows a second.
     async fn scan(self, start: f64, count: usize, rate: f64) -> Result<Vec<Extremes>> {
         blocking(move || {
-            let sample_rate = probe(&self.file)?.sample_rate;
+            let sample_rate = match probe(&self.file) {
+                Err(_) if reaper_audio::is_silent_video(&self.file) => return Ok(vec![Extremes::default(); count]),
+                probed => probed?.sample_rate,
+            };
             let span = Span { start, end: start + count as f64 / rate, sample_rate, channels: 2 };
             let (root, locate) = (Block::new(Line::new("<REAPER_PROJECT")), |_: &str| Ok(self.file.clone()));
             let take = reaper_rpp::item::Item(&self.item)

@@ -1,8 +1,11 @@
 //! Where nothing sounds.
 
+use std::collections::HashSet;
+
 use futures::future::try_join_all;
 use futures::try_join;
-use reaper_api::{Content, Db, Item, ItemRef, Length, Reaper, Seconds, Track, db_to_gain, tidy};
+use reaper_api::{Content, Db, Item, ItemRef, Length, Reaper, Seconds, db_to_gain, tidy};
+use reaper_model::Model;
 use saaga_core::{Page, Result, ToolError, tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -23,11 +26,9 @@ pub(crate) struct Pauses {
 
 impl Pauses {
     async fn sounds(&self, reaper: &Reaper, item: Item<'_>, is_named: bool) -> Result<Vec<(f64, f64)>> {
-        let track_is_muted = async { item.track().await?.get(Track::MUTE).await };
-        let (span, (_, kind), is_muted, track_is_muted) =
-            try_join!(item.span(), item.content(), item.get(Item::MUTE), track_is_muted)?;
+        let (span, (_, kind)) = try_join!(item.span(), item.content())?;
         match kind {
-            _ if !is_named && (is_muted || track_is_muted || kind == Content::Empty) => Ok(Vec::new()),
+            Content::Empty if !is_named => Ok(Vec::new()),
             Content::Midi if !is_named => Ok(vec![span]),
             _ => {
                 let audio = TakeAudio::of(reaper, item, item.playing_take().await?).await?;
@@ -45,6 +46,7 @@ impl Pauses {
             .reduce(|all, own| (all.0.min(own.0), all.1.max(own.1)));
         let (start, end) =
             extent.ok_or_else(|| ToolError::invalid("The project has no items. import_media adds some."))?;
+        let items = if item.is_some() { items } else { playing(reaper, items).await? };
         let mut sounds = Vec::new();
         // A few at a time, as each holds a file open.
         for some in items.chunks(8) {
@@ -65,6 +67,18 @@ impl Pauses {
         }
         Ok(ranges)
     }
+}
+
+/// Those of the project's `items` that play on a track that is not muted. Solos don't count: a cut of the pauses must
+/// not take out what one hides for the moment.
+async fn playing<'r>(reaper: &Reaper, items: Vec<Item<'r>>) -> Result<Vec<Item<'r>>> {
+    let blocks = reaper.project().blocks().await?;
+    let model = Model::new(blocks.root());
+    let heard = model.tracks().iter().filter(|track| !track.is_muted).flat_map(|track| track.timeline().all());
+    let heard: HashSet<_> =
+        heard.filter(|heard| heard.has_audio || heard.has_midi).map(|heard| heard.item.0.id()).collect();
+    let paired = model.items().zip(items);
+    Ok(paired.filter(|((_, block), _)| heard.contains(&block.0.id())).map(|(_, item)| item).collect())
 }
 
 /// Find the pauses in an audio item, or those in which every track is silent, as in a recording with several

@@ -204,7 +204,7 @@ pub fn container_seconds(path: &Path) -> Result<f64> {
 }
 
 /// Whether a file is sure to hold pictures alone.
-pub(crate) fn is_silent_video(path: &Path) -> bool {
+pub fn is_silent_video(path: &Path) -> bool {
     let is_video = |track: &Track| track.track_type() == Some(TrackType::Video);
     open_container(path).is_ok_and(|file| !file.tracks().is_empty() && file.tracks().iter().all(is_video))
 }

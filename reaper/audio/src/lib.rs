@@ -14,7 +14,7 @@ mod signal;
 pub mod testing;
 mod wav;
 
-pub use decode::{AUDIO_EXTENSIONS, AudioInfo, Decoder, container_seconds, probe};
+pub use decode::{AUDIO_EXTENSIONS, AudioInfo, Decoder, container_seconds, is_silent_video, probe};
 pub use error::{AudioError, Result};
 pub use measure::{Measurement, loudness, measure};
 pub use signal::{Excerpt, Progress, SILENCE_DB, Signal, UNWATCHED, collect, decibels, for_each_block, peak_of};

@@ -96,6 +96,11 @@ impl ChainPlan {
         self.effects.iter().any(|effect| effect.stock.kind().is_instrument())
     }
 
+    /// How many of its plug-ins hold on to past sound.
+    pub(super) fn echo_count(&self) -> usize {
+        self.effects.iter().filter(|effect| matches!(effect.stock.kind(), Kind::Delay | Kind::Reverb)).count()
+    }
+
     pub(super) fn has_delay(&self) -> bool {
         self.effects.iter().any(|effect| effect.stock.kind() == Kind::Delay)
     }

@@ -176,6 +176,16 @@ impl Clip {
         self.media.is_some() || self.dressing.effects.has_instrument() || self.dressing.generates
     }
 
+    /// Whether it plays an Ogg file, whose decoder is ten times the size of the others.
+    pub(super) fn is_ogg(&self) -> bool {
+        let extension = self.media.as_ref().and_then(|media| media.path.extension());
+        extension.is_some_and(|extension| extension.eq_ignore_ascii_case("ogg"))
+    }
+
+    pub(super) fn effects(&self) -> &ChainPlan {
+        &self.dressing.effects
+    }
+
     /// The clock of the take's envelopes, which starts with the item and runs at the take's rate.
     fn take_clock(&self) -> Clock {
         Clock { start: (self.clock.start - self.span.start) * self.rate, step: self.clock.step * self.rate }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use reaper_model::{Channels, HeardItem, Link, Listening, Plugin, Tap};
 use reaper_rpp::tempo::TempoMap;
 
+use super::chain::ChainPlan;
 use super::clip::Clip;
 use super::console::Console;
 use super::notes::{self, Notes};
@@ -13,8 +14,9 @@ use super::strip::{Clock, Strip};
 use super::{Missing, Mix, Project, Span, Subject};
 use crate::{AudioError, AudioInfo, Result};
 
-/// Each take that plays has a decoder and its buffers.
+/// What may play at one time, counted in recordings, each of which takes about 200 kB for its decoder and buffers.
 const MOST_AT_ONCE: usize = 5_000;
+const OGG_WEIGHT: usize = 8;
 /// Seconds that a sound may stay silent before more of it comes: with a delay, and without.
 const ECHO_GAP: f64 = 12.0;
 const PLAIN_GAP: f64 = 1.0;
@@ -67,7 +69,7 @@ impl Plan {
             }
             None => vec![without_tracks(subject, &mut planner)?],
         };
-        check_crowding(&nodes)?;
+        check_crowding(&nodes, span.sample_rate)?;
         Ok(Self { info, clock: planner.clock, tempo: project.tempo.clone(), nodes, missing: planner.missing, idle })
     }
 
@@ -137,16 +139,23 @@ fn clips_of<'i, 'a: 'i>(
     Ok(clips)
 }
 
-fn check_crowding(nodes: &[NodePlan]) -> Result<()> {
-    let clips = nodes.iter().flat_map(|node| &node.clips);
-    let mut changes: Vec<_> = clips.flat_map(|clip| [(clip.frames.start, 1), (clip.frames.end, -1)]).collect();
+fn check_crowding(nodes: &[NodePlan], sample_rate: u32) -> Result<()> {
+    // A reverb or a delay takes about as much as a recording, and more at a high rate.
+    let echoes = |chain: &ChainPlan| chain.echo_count() * sample_rate.div_ceil(48_000) as usize;
+    let mut changes =
+        vec![(i64::MIN, nodes.iter().map(|node| echoes(&node.console.chain)).sum::<usize>().cast_signed())];
+    for clip in nodes.iter().flat_map(|node| &node.clips) {
+        let weight = (if clip.is_ogg() { OGG_WEIGHT } else { 1 } + echoes(clip.effects())).cast_signed();
+        changes.extend([(clip.frames.start, weight), (clip.frames.end, -weight)]);
+    }
     changes.sort_unstable();
-    let mut playing = 0_isize;
+    let mut playing = 0;
     for (_, change) in changes {
         playing += change;
         if playing > MOST_AT_ONCE.cast_signed() {
             return Err(AudioError::Limit(format!(
-                "A mix plays up to {MOST_AT_ONCE} recordings at one time. Bounce some of the tracks first"
+                "A mix plays up to {MOST_AT_ONCE} recordings, reverbs and delays at one time, and an Ogg file counts as \
+                 {OGG_WEIGHT}. Bounce some of the tracks first"
             )));
         }
     }

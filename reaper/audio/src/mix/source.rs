@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::signal::{frames_in, silence};
 use crate::{Decoder, Result};
 
-/// A loop of up to this many frames is read once and kept, so that short ones don't seek at each turn.
-const KEPT_LOOP_FRAMES: i64 = 1 << 17;
+/// A loop of up to this many frames is read once and kept, so that short ones don't seek at each turn. Most items are
+/// set to loop, and thousands may play at once, so it is small.
+const KEPT_LOOP_FRAMES: i64 = 1 << 12;
+const MOST_OVERLAP_FRAMES: i64 = 1 << 17;
 
 /// Audio that is silent outside its length.
 pub(super) trait Frames: Send + Sync {
@@ -93,7 +95,7 @@ impl CutFrames {
                 frames.read_part(0, cut.length as usize)?;
                 frames.kept = Some(frames.part.clone());
             }
-            frames.read_part(cut.length, cut.overlap.clamp(0, cut.length.min(KEPT_LOOP_FRAMES)) as usize)?;
+            frames.read_part(cut.length, cut.overlap.clamp(0, cut.length.min(MOST_OVERLAP_FRAMES)) as usize)?;
             frames.beyond = frames.part.clone();
         }
         Ok(frames)

@@ -34,6 +34,14 @@ fn more_recordings_and_samplers_play_than_files_can_be_open() {
 }
 
 #[test]
+fn thousands_of_looping_recordings_fit_in_memory() {
+    let sandbox = studio(&vec![track(&item("long.wav", "LOOP 1|LENGTH 0.1|VOLPAN 0.001 0 1")); 3_000].join("|"));
+    write_wav(&sandbox.path("long.wav"), RATE, &vec![sine(200.0, 0.25, 15.0, RATE); 2]).unwrap();
+    let played = mix(&sandbox, &mut with_few_files(&sandbox), 0.1);
+    assert!(residual_db(&played[..1], &[sine(200.0, 0.75, 0.1, RATE)]) < -70.0);
+}
+
+#[test]
 fn more_stems_and_regions_are_written_than_files_can_be_open() {
     let tracks = vec![track(&item("200.wav", "LENGTH 0.05")); COUNT];
     let regions = (1..=COUNT).map(|number| format!("MARKER {number} 0 same 1|MARKER {number} 0.01 \"\" 1"));

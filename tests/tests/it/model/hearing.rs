@@ -100,6 +100,15 @@ fn gluing_and_freezing_keep_what_lanes_and_overlaps_play() {
     }
 }
 
+#[test]
+fn a_lane_that_is_off_and_a_picture_fill_no_pause() {
+    let lanes = [item("300.wav", &format!("{OFF_LANE}|LENGTH 2")), item("200.wav", ON_LANE)].join("|");
+    let picture = track("<ITEM|LENGTH 2|<SOURCE VIDEO|FILE logo.png|>|>");
+    on_both_backends(&format!("{}|{picture}", track(&format!("{LANES}|{lanes}"))), |_, saaga| {
+        assert_eq!(saaga.ok("find_silence", json!({"keep": 0}))["ranges"], json!([{"start": 1.0, "end": 2.0}]));
+    });
+}
+
 fn exported_pitches(sandbox: &Sandbox, saaga: &mut Client, mut arguments: Value) -> Vec<u8> {
     (arguments["path"], arguments["overwrite"]) = ("out.mid".into(), true.into());
     saaga.ok("export_midi", arguments);
