@@ -8,7 +8,7 @@ pub(crate) mod presence;
 mod records;
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
@@ -199,11 +199,8 @@ fn recovery_files(guard: &PathGuard) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(|entry| entry.path()).filter(|path| RECOVERY_FILE.matches(path))
 }
 
-fn read_document(path: &Path, mut reader: impl Read) -> Result<Document> {
-    let mut records = Vec::new();
-    reader.read_to_end(&mut records).map_err(|error| ToolError::io("read", path, error))?;
-    let bytes = replay(&records);
-    drop(records);
+fn read_document(path: &Path, reader: BufReader<impl Read + Seek>) -> Result<Document> {
+    let bytes = replay(reader).map_err(|error| ToolError::io("read", path, error))?;
     parse_project(path, bytes)
 }
 

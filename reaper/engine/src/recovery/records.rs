@@ -4,10 +4,13 @@
 //! line `start removed length…`, then the new pieces of those lengths, which replace `removed` pieces at `start`. So an
 //! edit appends only the tracks that it touched. A last record that a kill cut short is passed over.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
 use reaper_rpp::{Document, Node};
+
+/// Room for the length of a piece for each line of the largest project.
+const MAX_HEAD_BYTES: u64 = 32 << 20;
 
 /// A record, still in its pieces: joined, a large project would be in memory once more.
 pub(crate) struct Record {
@@ -65,23 +68,47 @@ pub(crate) fn difference(old: &Document, new: &Document) -> Record {
     Record::new(1 + start, before.len() - start - end, child_pieces(new, &after[start..after.len() - end]))
 }
 
-/// The bytes of the project that the records make.
-pub(crate) fn replay(mut records: &[u8]) -> Vec<u8> {
-    let mut pieces = Vec::new();
-    while let Some(rest) = apply(records, &mut pieces) {
-        records = rest;
-    }
-    pieces.concat()
+/// Where a piece lies in the file.
+struct Piece {
+    start: u64,
+    length: u64,
 }
 
-/// Applies the first record if it is whole, and gives what follows it.
-fn apply<'a>(records: &'a [u8], pieces: &mut Vec<&'a [u8]>) -> Option<&'a [u8]> {
-    let (head, rest) = records.split_at(records.iter().position(|byte| *byte == b'\n')?);
-    let mut numbers = str::from_utf8(head).ok()?.split(' ').map(|number| number.parse::<usize>().ok());
-    let (start, removed) = (numbers.next()??, numbers.next()??);
-    let mut rest = rest.get(1..)?;
-    let added = numbers.map(|length| rest.split_off(..length?)).collect::<Option<Vec<_>>>()?;
+/// The bytes of the project that the records from here on make. Pieces that were replaced are never read.
+pub(crate) fn replay(mut file: BufReader<impl Read + Seek>) -> io::Result<Vec<u8>> {
+    let mut position = file.stream_position()?;
+    let file_length = file.seek(SeekFrom::End(0))?;
+    let mut pieces = Vec::new();
+    loop {
+        let mut head = Vec::new();
+        file.seek(SeekFrom::Start(position))?;
+        position += file.by_ref().take(MAX_HEAD_BYTES).read_until(b'\n', &mut head)? as u64;
+        let Some(next) = apply(&head, position, file_length, &mut pieces) else { break };
+        position = next;
+    }
+    let length: u64 = pieces.iter().map(|piece| piece.length).sum();
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize)?;
+    for piece in pieces {
+        file.seek_relative(piece.start as i64 - position as i64)?;
+        file.by_ref().take(piece.length).read_to_end(&mut bytes)?;
+        position = piece.start + piece.length;
+    }
+    Ok(bytes)
+}
+
+/// Applies a record whose pieces start at `position`, if it is whole, and gives the position after it.
+fn apply(head: &[u8], mut position: u64, file_length: u64, pieces: &mut Vec<Piece>) -> Option<u64> {
+    let mut numbers = str::from_utf8(head).ok()?.strip_suffix('\n')?.split(' ');
+    let start: usize = numbers.next()?.parse().ok()?;
+    let removed: usize = numbers.next()?.parse().ok()?;
+    let mut added = Vec::new();
+    for length in numbers {
+        let piece = Piece { start: position, length: length.parse().ok()? };
+        position = position.checked_add(piece.length).filter(|end| *end <= file_length)?;
+        added.push(piece);
+    }
     let end = start.checked_add(removed).filter(|end| *end <= pieces.len())?;
     pieces.splice(start..end, added);
-    Some(rest)
+    Some(position)
 }
