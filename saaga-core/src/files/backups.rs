@@ -27,6 +27,7 @@ const PRUNE_EVERY: Duration = Duration::from_secs(60);
 pub struct Backups {
     folder: PathBuf,
     last_pruned: Mutex<Option<Instant>>,
+    last_made: Mutex<Option<(PathBuf, SystemTime)>>,
 }
 
 /// One kept version of a file.
@@ -90,7 +91,7 @@ impl Service for Backups {
 impl Backups {
     /// Backups kept in `folder`, which is made when first needed.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, last_pruned: Mutex::default() }
+        Self { folder, last_pruned: Mutex::default(), last_made: Mutex::default() }
     }
 
     /// The backups within the workspace, of one file or of all. The version that a file held last comes first.
@@ -167,22 +168,33 @@ impl Backups {
         }
     }
 
-    pub(super) fn keep(&self, version: &Version<'_>, litter: &Litter) -> io::Result<Kept> {
-        self.record_original(version.original)?;
-        let (written, content) = (version.file.metadata()?.modified()?, digest(version.file)?);
-        let tag = Tag::new(version.worth, version.author, version.original, content);
-        let path = self.folder.join(tag.file_name(version.original, written));
+    /// Keeps a version, unless it is kept already. `content` is its digest, if that was just taken.
+    pub(super) fn keep(&self, version: &Version<'_>, content: Option<Digest>, litter: &Litter) -> io::Result<Kept> {
+        let written = version.file.metadata()?.modified()?;
+        let content = content.map_or_else(|| digest(version.file), Ok)?;
         // A version has one name for as long as it stays in its file.
-        let as_saagas = self.folder.join(Tag { author: Author::Saaga, ..tag }.file_name(version.original, written));
-        for path in [as_saagas, path] {
-            if digest(&path).is_ok_and(|kept| kept == content) && touch(&path).is_ok() {
+        for author in [Author::Saaga, Author::Other] {
+            let tag = Tag::new(version.worth, author, version.original, content);
+            let path = self.folder.join(tag.file_name(version.original, written));
+            if self.holds(&path, content) && touch(&path).is_ok() {
+                self.record_original(version.original)?;
                 return Ok(Kept { path, digest: content, is_new: false });
             }
         }
-        self.copy(version, written, litter)
+        self.copy(version, litter)
     }
 
-    fn copy(&self, version: &Version<'_>, written: SystemTime, litter: &Litter) -> io::Result<Kept> {
+    /// Whether a backup is sound. The last one made is taken on trust while it is untouched, as it may be large.
+    fn holds(&self, backup: &Path, content: Digest) -> bool {
+        let is_trusted = |(path, time): &(PathBuf, SystemTime)| path == backup && Some(*time) == modified(backup);
+        let is_trusted = lock(&self.last_made).as_ref().is_some_and(is_trusted);
+        is_trusted || digest(backup).is_ok_and(|kept| kept == content)
+    }
+
+    /// Keeps a version that is known to be new.
+    pub(super) fn copy(&self, version: &Version<'_>, litter: &Litter) -> io::Result<Kept> {
+        self.record_original(version.original)?;
+        let written = version.file.metadata()?.modified()?;
         let temporary = litter.temporary_in(&self.folder);
         let mut copy = File::create_new(temporary.path())?;
         io::copy(&mut File::open(version.file)?, &mut copy)?;
@@ -193,10 +205,12 @@ impl Backups {
         let content = digest(temporary.path())?;
         let tag = Tag::new(version.worth, version.author, version.original, content);
         let path = self.folder.join(tag.file_name(version.original, written));
+        let is_new = !path.exists();
         rename::over(temporary.path(), &path)?;
+        *lock(&self.last_made) = modified(&path).map(|time| (path.clone(), time));
         // A power cut must not keep the save and lose its backup. Windows opens no folder, and needs no such step.
         let _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
-        Ok(Kept { path, digest: content, is_new: true })
+        Ok(Kept { path, digest: content, is_new })
     }
 
     fn record_original(&self, original: &Path) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::atomic::check_writable;
 use super::backups::Kept;
-use super::digest::digest;
+use super::digest::{Digest, digest};
 use super::guard::exists_error;
 use super::litter::Displaced;
 use super::names::numbered_paths;
@@ -95,13 +95,16 @@ impl Draft {
     }
 
     fn take(&self, path: &Path) -> Result<bool> {
-        self.keeping_a_copy(path, || rename::unless_taken(self.path(), path).map_err(|error| self.target.failed(error)))
+        self.keeping_a_copy(path, |_| {
+            rename::unless_taken(self.path(), path).map_err(|error| self.target.failed(error))
+        })
     }
 
     /// Keeps this version before `place` shows it as `path`, since another program may save over it at any moment.
-    fn keeping_a_copy(&self, path: &Path, place: impl FnOnce() -> Result<bool>) -> Result<bool> {
+    /// `place` gets its digest, if that was taken.
+    fn keeping_a_copy(&self, path: &Path, place: impl FnOnce(Option<Digest>) -> Result<bool>) -> Result<bool> {
         let copy = self.target.writer.keep_new_version(self.path(), path, self.target.worth);
-        let is_placed = place();
+        let is_placed = place(copy.as_ref().map(|copy| copy.digest));
         if is_placed != Ok(true)
             && let Some(copy) = copy.filter(|copy| copy.is_new)
         {
@@ -122,18 +125,19 @@ impl Draft {
 
     /// Other programs take no lock, so each step looks again at what it is replacing.
     fn replace(&mut self) -> Result<Written> {
-        for _ in 0..ATTEMPTS {
+        for attempt in 0..ATTEMPTS {
             // The folder may not have existed before.
             self.target.lock()?;
             let Target { writer, path, worth, existing, locked, .. } = &self.target;
-            let old = writer.back_up(path, *worth)?;
             let as_read = locked.as_ref().and_then(|locked| locked.content);
+            // At first the file is taken to be as it was when it was locked, which `displace` checks.
+            let old = writer.back_up(path, *worth, as_read.filter(|_| attempt == 0))?;
             if *existing == Existing::Update && old.as_ref().map(|old| old.digest) != as_read {
                 break;
             }
             let is_placed = match &old {
                 None => self.take(path)?,
-                Some(old) => self.keeping_a_copy(path, || self.displace(old))?,
+                Some(old) => self.keeping_a_copy(path, |ours| self.displace(old, ours))?,
             };
             if is_placed {
                 return Ok(self.written(old.map(|old| old.path)));
@@ -143,10 +147,10 @@ impl Draft {
     }
 
     /// Takes the place of the version `old`. False, with all as it was, if another version has taken it since.
-    fn displace(&self, old: &Kept) -> Result<bool> {
+    fn displace(&self, old: &Kept, ours: Option<Digest>) -> Result<bool> {
         let Target { writer, path, worth, .. } = &self.target;
         let holds = |file: &Path, content| digest(file).is_ok_and(|found| found == content);
-        let ours = digest(self.path()).map_err(|error| self.target.failed(error))?;
+        let ours = ours.map_or_else(|| digest(self.path()), Ok).map_err(|error| self.target.failed(error))?;
         self.temporary.may_hold(Displaced { original: path.clone(), worth: *worth });
         if !rename::exchange(self.path(), path) {
             if !holds(path, old.digest) {

@@ -32,7 +32,7 @@ impl Target {
         }
         fs::create_dir_all(self.folder()).map_err(|error| self.failed(error))?;
         self.lock()?;
-        let old = self.writer.back_up(&self.path, self.worth)?;
+        let old = self.writer.back_up(&self.path, self.worth, None)?;
         Ok(Handover { modified: modified(&self.path), old, target: self })
     }
 
@@ -74,7 +74,7 @@ impl Handover {
     pub fn take_back(self) -> Result<()> {
         let (target, path) = (&self.target, self.path());
         // It may be someone else's version, caught halfway. A full disk must not keep the whole one from coming back.
-        target.writer.back_up(path, target.worth).ok();
+        target.writer.back_up(path, target.worth, None).ok();
         let Some(old) = &self.old else {
             return if path.exists() { fs::remove_file(path).map_err(|error| target.failed(error)) } else { Ok(()) };
         };

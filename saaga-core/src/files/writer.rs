@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use super::atomic::check_writable;
 use super::backup_name::{Author, FOLDER, Worth};
 use super::backups::{Kept, Version};
+use super::digest::Digest;
 use super::guard::exists_error;
 use super::litter::Litter;
 use super::users::check_unused;
@@ -137,13 +138,13 @@ impl Writer {
         &self.0.backups
     }
 
-    /// Keeps what `path` holds now, if there is such a file.
-    pub(super) fn back_up(&self, path: &Path, worth: Worth) -> Result<Option<Kept>> {
+    /// Keeps what `path` holds now, if there is such a file. `content` is its digest, if that is known.
+    pub(super) fn back_up(&self, path: &Path, worth: Worth, content: Option<Digest>) -> Result<Option<Kept>> {
         if !path.exists() {
             return Ok(None);
         }
         let version = Version { file: path, original: path, worth, author: self.author_of(path) };
-        self.0.backups.keep(&version, self.litter()).map(Some).map_err(|error| {
+        self.0.backups.keep(&version, content, self.litter()).map(Some).map_err(|error| {
             let action = format!("back up {}, so it was left as it is; the backup folder is", path.display());
             ToolError::io(&action, self.0.backups.folder(), error)
         })
@@ -152,7 +153,7 @@ impl Writer {
     /// Keeps a version of `original` that was moved aside to `file`.
     pub(super) fn rescue(&self, file: &Path, original: &Path, worth: Worth) -> io::Result<PathBuf> {
         let version = Version { file, original, worth, author: Author::Other };
-        Ok(self.0.backups.keep(&version, self.litter())?.path)
+        Ok(self.0.backups.keep(&version, None, self.litter())?.path)
     }
 
     /// Keeps a version of someone's work that is to become `original`. The next save then finds its backup made.
@@ -161,7 +162,7 @@ impl Writer {
             return None;
         }
         // A full data folder must not stop a save that replaces nothing.
-        let kept = self.0.backups.keep(&Version { file, original, worth, author: Author::Saaga }, self.litter());
+        let kept = self.0.backups.copy(&Version { file, original, worth, author: Author::Saaga }, self.litter());
         kept.inspect_err(|error| tracing::warn!("no copy of {} was kept: {error}", original.display())).ok()
     }
 
