@@ -42,6 +42,14 @@ fn claiming(mut zip: Vec<u8>, name_end: &str, size: u32) -> Vec<u8> {
     zip
 }
 
+/// The sandbox's deck with the first `old` in a part replaced.
+fn deck_changed(sandbox: &Sandbox, part: &str, old: &str, new: &str) -> Vec<u8> {
+    let (name, bytes) = entries(&sandbox.read("deck.pptx")).into_iter().find(|(name, _)| name == part).unwrap();
+    let text = String::from_utf8(bytes).unwrap();
+    assert!(text.contains(old), "{text}");
+    deck_with(sandbox, vec![(name, text.replacen(old, new, 1).into())])
+}
+
 #[test]
 fn files() {
     let sandbox = song_and_deck();
@@ -112,7 +120,11 @@ fn pictures() {
     sparse(&sandbox, "long.webp", b"RIFF\0\0\0\0WEBPVP8L", 1 << 30);
     // A lossless WebP that states 16,383 pixels a side.
     sandbox.write("wide.webp", b"RIFF\x12\0\0\0WEBPVP8L\x06\0\0\0\x2f\xfe\xbf\xff\x0f\0");
-    for (name, limit) in [("huge.svg", "32 MiB"), ("long.webp", "128 MiB"), ("wide.webp", "160 MiB")] {
+    let svg = |content: String| format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{content}</svg>");
+    sandbox.write("busy.svg", svg("<g/>".repeat(200_001)));
+    sandbox.write("deep.svg", svg("<g>".repeat(101) + &"</g>".repeat(101)));
+    let svgs = [("huge.svg", "32 MiB"), ("busy.svg", "200000 elements"), ("deep.svg", "100 levels")];
+    for (name, limit) in svgs.into_iter().chain([("long.webp", "128 MiB"), ("wide.webp", "160 MiB")]) {
         trial.refuses("add_image", on_slide(json!({"image_path": name})), limit);
     }
     for (text, limit) in [("w".repeat(200_001), "200000 letters"), ("\n".repeat(10_001), "10000 paragraphs")] {
@@ -130,4 +142,55 @@ fn an_edit_that_would_take_the_file_past_its_limit() {
     let add = on_slide(json!({"image_path": "long.png", "in_place": true}));
     Trial::new(&sandbox, &[]).refuses("add_image", add, "1073741824");
     assert!(sandbox.read("deck.pptx") == before);
+}
+
+#[test]
+fn what_one_call_reads_finds_or_draws() {
+    let sandbox = song_and_deck();
+    let mut trial = Trial::new(&sandbox, &[]);
+    let shape = |name: &str| format!("<p:sp><p:nvSpPr><p:cNvPr id=\"99\" name=\"{name}\"/></p:nvSpPr></p:sp>");
+    let draw = json!({"pptx_path": "past.pptx", "slide_numbers": [1]});
+    let replace = json!({"pptx_path": "past.pptx", "target": "everywhere", "pattern": "§", "replacement": "b"});
+    let cases = [
+        ("<p:sp/>".repeat(400_001), "render_slides", draw.clone(), "400000 XML nodes"),
+        (shape(&"n".repeat((8 << 20) + 1)), "render_slides", draw, "8388608 bytes"),
+        (shape("").repeat(200_001), "read_slide_content", json!({"pptx_path": "past.pptx"}), "200000 shapes"),
+        (shape(&"§".repeat(500_001)), "replace_text", replace, "500000"),
+    ];
+    for (shapes, tool, arguments, limit) in cases {
+        let end = "</p:spTree>";
+        sandbox.write("past.pptx", deck_changed(&sandbox, "ppt/slides/slide1.xml", end, &(shapes + end)));
+        trial.refuses(tool, arguments, limit);
+    }
+}
+
+#[test]
+#[ignore = "draws and searches hundreds of megabytes"]
+fn what_one_call_gathers() {
+    let sandbox = song_and_deck();
+    let mut trial = Trial::new(&sandbox, &[]);
+    sandbox.write("tall.pptx", deck_changed(&sandbox, MAIN_PART, "cy=\"6858000\"", "cy=\"19000000\""));
+    let sheet = json!({"pptx_path": "tall.pptx", "slide_numbers": vec![3; 60], "contact_sheet": true, "width": 4096});
+    trial.refuses("render_slides", sheet, "40000000 pixels");
+
+    let (width, height) = (4096_u32, 2304);
+    let size = width * height * 3;
+    let head = [size + 54, 0, 54, 40, width, height, 0x0018_0001, 0, size, 0, 0, 0, 0].map(u32::to_le_bytes).concat();
+    let mut noise = vec![0; size as usize];
+    fastrand::Rng::with_seed(1).fill(&mut noise);
+    sandbox.write("noise.bmp", [&b"BM"[..], &head, &noise].concat());
+    let whole_slide = json!({
+        "image_path": "noise.bmp", "output_path": "noise.pptx", "position": {"x": 0, "y": 0},
+        "size": {"width": 13.333, "height": 7.5},
+    });
+    trial.saaga.ok("add_image", on_slide(whole_slide));
+    let pictures = json!({"pptx_path": "noise.pptx", "slide_numbers": vec![1; 20], "width": 4096});
+    trial.refuses("render_slides", pictures, "128 MiB");
+
+    trial.saaga.ok("update_notes", on_slide(json!({"notes_text": "w".repeat(15_000_000) + "§", "in_place": true})));
+    for _ in 0..4 {
+        trial.saaga.ok("duplicate_slide", on_slide(json!({"in_place": true})));
+    }
+    let replace = json!({"pptx_path": "deck.pptx", "target": "everywhere", "pattern": "§", "replacement": "b"});
+    trial.refuses("replace_text", replace, "128 MiB");
 }

@@ -166,3 +166,18 @@ fn a_message_to_the_bridge() {
     let refusal = Message { calls: vec![call], ..Message::default() }.into_frame(SystemTime::now()).unwrap_err();
     assert!(refusal.kind().name() == "Limit" && refusal.message().contains("256 MiB"), "{refusal}");
 }
+
+#[test]
+#[ignore = "reads millions of lines"]
+fn an_edit_past_the_most_items_or_events() {
+    let sandbox = Sandbox::new();
+    sandbox.write("items.rpp", format!("{PROJECT_START}<TRACK\n{}>\n>\n", "<ITEM\n>\n".repeat(400_000)));
+    let mut trial = Trial::new(&sandbox, &["--project", "items.rpp"]);
+    trial.refuses("add_media_item_to_track", json!({"track_index": 0}), "400000");
+
+    let events = "E 1 90 3c 60\nE 1 80 3c 00\n".repeat(1_000_001);
+    let item = format!("<ITEM\nLENGTH 2000\n<SOURCE MIDI\nHASDATA 1 960 QN\n{events}>\n>\n");
+    sandbox.write("events.rpp", format!("{PROJECT_START}<TRACK\n{item}>\n>\n"));
+    trial.saaga.ok("open_project", json!({"filename": "events.rpp"}));
+    trial.refuses("get_midi_notes", json!({"item": "0"}), "2000000");
+}
