@@ -1,6 +1,6 @@
-"""A generated deck of 200 slides and 100 MB, in a running server, beside python-pptx in a running Python. The first
-save, which also makes a backup, is not timed. A slide's picture is timed from spawn for both programs, on the deck of
-`examples/deck.json`. Medians of 5, and of 31 in turns for reading.
+"""A generated deck of 200 slides and 100 MB, in a running server, beside python-pptx in a running Python. A save writes
+the deck and a backup of that version, so it stands beside two synced copies; the first is not timed. A slide's picture
+is timed from spawn for both programs, on the deck of `examples/deck.json`. Medians of 5, and of 31 in turns for reading.
 """
 
 import json
@@ -17,10 +17,11 @@ from benchmarks.harness import REPOSITORY, Bench, in_turns_ms, median_ms
 SLIDES = 200
 
 
-def copy_and_sync(source: Path) -> None:
-    with open(shutil.copy(source, source.with_name("copy.tmp")), "rb") as copy:
-        os.fsync(copy.fileno())
-    source.with_name("copy.tmp").replace(source.with_name("copy.pptx"))
+def copy_and_sync_twice(source: Path) -> None:
+    for name in ("copy.pptx", "backup.pptx"):
+        with open(shutil.copy(source, source.with_name("copy.tmp")), "rb") as copy:
+            os.fsync(copy.fileno())
+        source.with_name("copy.tmp").replace(source.with_name(name))
 
 
 def all_text(path: Path) -> list[str]:
@@ -45,8 +46,8 @@ def run(bench: Bench) -> None:
             saaga.call("update_notes", pptx_path=str(deck), slide_number=100, notes_text="New", in_place=True)
 
         set_notes()
-        copying = median_ms(lambda: copy_and_sync(deck))
-        bench.compare("Change one slide's notes", median_ms(set_notes), "copy and sync", copying, at_least=1 / 1.5)
+        copying = median_ms(lambda: copy_and_sync_twice(deck))
+        bench.compare("Change one slide's notes", median_ms(set_notes), "two synced copies", copying, at_least=1 / 1.5)
         ours, theirs = in_turns_ms(
             lambda: saaga.call("read_slide_content", pptx_path=str(deck)), lambda: all_text(deck), 31
         )

@@ -41,7 +41,7 @@ def live_calls(bench: Bench, *standin_options: str) -> Iterator[dict[str, Callab
                 empty_items = iter(range(CALLS))
                 yield {
                     FADER: lambda: saaga.call("set_track_volume", track_index=7, volume_db=random.random()),
-                    LISTING: lambda: saaga.call("list_tracks"),
+                    LISTING: lambda: saaga.call("list_tracks", limit=200),
                     NOTES: lambda: saaga.call("add_midi_notes", item=str(next(empty_items)), notes=notes),
                 }
         finally:
