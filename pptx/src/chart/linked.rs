@@ -21,8 +21,8 @@ fn spanning(series: &Element, data: Option<&Element>, count: usize) -> Option<St
         let (sheet, cells) = old.rsplit_once('!').filter(|_| old_count != count)?;
         let (start, end) = cells.split_once(':').unwrap_or((cells, cells));
         let ((top, left), (mut bottom, mut right)) = (read_cell(start)?, read_cell(end)?);
-        let runs_across = if old_count == 1 { is_named_in_its_row(series) } else { right + 1 == left + old_count };
-        if runs_across {
+        // Categories of several levels fill a block, which does not tell its direction.
+        if runs_across(series, values_of(series)).or_else(|| runs_across(series, data))? {
             right = left + count - 1;
         } else {
             bottom = top + count - 1;
@@ -30,6 +30,19 @@ fn spanning(series: &Element, data: Option<&Element>, count: usize) -> Option<St
         Some(format!("{sheet}!{start}:${}${bottom}", column_name(right)))
     };
     resized().or(Some(old))
+}
+
+/// Whether the cells of `data` lie in a row, if they are one row or one column.
+fn runs_across(series: &Element, data: Option<&Element>) -> Option<bool> {
+    let formula = formula(data)?;
+    let (_, cells) = formula.rsplit_once('!')?;
+    let (start, end) = cells.split_once(':').unwrap_or((cells, cells));
+    let ((top, left), (bottom, right)) = (read_cell(start)?, read_cell(end)?);
+    match (top == bottom, left == right) {
+        (true, true) => Some(is_named_in_its_row(series)),
+        (false, false) => None,
+        (is_one_row, _) => Some(is_one_row),
+    }
 }
 
 fn is_named_in_its_row(series: &Element) -> bool {

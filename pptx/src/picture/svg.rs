@@ -1,6 +1,8 @@
 //! The bitmap that stands in for an SVG. `resvg` has no limits of its own, so its work is weighed first.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use quick_xml::events::Event;
 use resvg::usvg::roxmltree::{Document, Node, ParsingOptions};
@@ -63,24 +65,40 @@ struct Expansion<'a> {
     by_id: HashMap<&'a str, Node<'a, 'a>>,
     elements: usize,
     bytes: usize,
+    /// The elements that are being expanded, from the root.
+    open: Vec<Node<'a, 'a>>,
+    /// Where the text has a `use` that leads back to itself.
+    circular: Vec<Range<usize>>,
 }
 
 impl<'a> Expansion<'a> {
-    fn add(&mut self, element: Node<'a, 'a>, depth: usize) -> Result<()> {
+    fn of(document: &'a Document<'a>) -> Result<Self> {
+        // Of two elements with one id, the first counts.
+        let by_id = document.descendants().rev().filter_map(|node| Some((node.attribute("id")?, node))).collect();
+        let mut expansion = Self { by_id, elements: 0, bytes: 0, open: Vec::new(), circular: Vec::new() };
+        expansion.add(document.root_element()).map(|()| expansion)
+    }
+
+    fn add(&mut self, element: Node<'a, 'a>) -> Result<()> {
+        self.open.push(element);
         self.elements += 1;
         self.bytes += element.attributes().map(|attribute| attribute.value().len()).sum::<usize>();
         if matches!(element.tag_name().name(), "text" | "tspan" | "textPath" | "a") {
             let texts = element.children().filter(Node::is_text).filter_map(|node| node.text());
             self.elements += texts.map(|text| text.trim().chars().count()).sum::<usize>();
         }
-        if depth > MAX_DEPTH || self.elements > MAX_ELEMENTS || self.bytes > MAX_BYTES {
+        if self.open.len() > MAX_DEPTH || self.elements > MAX_ELEMENTS || self.bytes > MAX_BYTES {
             return Err(too_large());
         }
         let link = element.attributes().find(|attribute| attribute.name() == "href" && element.has_tag_name("use"));
-        let used = link.and_then(|link| self.by_id.get(link.value().trim().strip_prefix('#')?)).copied();
-        for inner in element.children().filter(Node::is_element).chain(used) {
-            self.add(inner, depth + 1)?;
+        let mut used = link.and_then(|link| self.by_id.get(link.value().trim().strip_prefix('#')?)).copied();
+        if used.take_if(|used| self.open.contains(used)).is_some() {
+            self.circular.push(element.range());
         }
+        for inner in element.children().filter(Node::is_element).chain(used) {
+            self.add(inner)?;
+        }
+        self.open.pop();
         Ok(())
     }
 }
@@ -118,27 +136,45 @@ fn images() -> ImageHrefResolver<'static> {
     let usual = ImageHrefResolver::default_data_resolver();
     ImageHrefResolver {
         resolve_data: Box::new(move |kind, data, options| {
-            let is_bearable = match bitmap::probe(&data) {
-                Some((_, (width, height))) => u64::from(width) * u64::from(height) <= MOST_PHOTO_PIXELS,
-                None => str::from_utf8(&data).is_ok_and(|text| parse(text).is_ok()),
+            let data = match bitmap::probe(&data) {
+                Some((_, (width, height))) if u64::from(width) * u64::from(height) > MOST_PHOTO_PIXELS => return None,
+                Some(_) => data,
+                None => drawable(&data).ok()?.into_owned().into_bytes().into(),
             };
-            is_bearable.then(|| usual(kind, data, options))?
+            usual(kind, data, options)
         }),
         resolve_string: Box::new(|_, _| None),
     }
 }
 
 fn parse(text: &str) -> Result<Document<'_>> {
+    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+        .map_err(unreadable)
+}
+
+/// The text of an SVG that is within the limits. A circular `use` is blanked, as `resvg` stops only in short circles.
+fn drawable(file: &[u8]) -> Result<Cow<'_, str>> {
+    let text = str::from_utf8(file).map_err(unreadable)?;
     check_markup(text)?;
-    let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
-        .map_err(unreadable)?;
-    let by_id = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
-    Expansion { by_id, elements: 0, bytes: 0 }.add(document.root_element(), 1)?;
-    Ok(document)
+    let mut circular = Expansion::of(&parse(text)?)?.circular;
+    if circular.is_empty() {
+        return Ok(text.into());
+    }
+    circular.sort_unstable_by_key(|range| range.start);
+    circular.dedup();
+    let mut blanked = file.to_vec();
+    for range in circular {
+        blanked.get_mut(range).unwrap_or_default().fill(b' ');
+    }
+    let blanked = String::from_utf8(blanked).map_err(unreadable)?;
+    // An id that went with a blanked element may now name another.
+    let has_no_circle = Expansion::of(&parse(&blanked)?)?.circular.is_empty();
+    has_no_circle.then_some(blanked.into()).ok_or_else(too_large)
 }
 
 pub(super) fn draw(file: &[u8]) -> Result<Drawn> {
-    let document = parse(str::from_utf8(file).map_err(unreadable)?)?;
+    let text = drawable(file)?;
+    let document = parse(&text)?;
     let mut options = usvg::Options { image_href_resolver: images(), ..usvg::Options::default() };
     if document.descendants().any(|node| node.has_tag_name("text")) {
         fonts::offer_to_svg(&mut options);

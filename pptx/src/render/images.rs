@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, ImageFormat, Rgba};
 use pptx_parse::{MediaPart, PptxPackage};
 use pptx_render::{Primitive, SurfaceDisplayList};
 
@@ -14,6 +14,8 @@ use crate::picture::bitmap;
 const MOST_PIXELS: f64 = 16e6;
 /// For each pixel that is shown, so that edges stay sharp.
 const OVERSAMPLING: f64 = 4.0;
+/// A bitmap with up to this many times the pixels that it is worth stays as it is, as a slight shrink is uneven.
+const BEARABLE_EXCESS: f64 = 4.0;
 /// The bytes of all its metafiles, and of all its SVGs.
 const MOST_VECTOR_BYTES: u64 = 16 << 20;
 /// A bitmap states its resolution within these, and a tile's size follows from that.
@@ -67,11 +69,31 @@ fn wanted_pixels(list: &mut SurfaceDisplayList, scale: f32) -> BTreeMap<String, 
     wanted
 }
 
+/// Averages pixels by their alpha, so that the colour under transparent ones does not show.
+fn averaged(image: DynamicImage, width: u32, height: u32) -> DynamicImage {
+    if !image.has_alpha() {
+        return image.thumbnail_exact(width, height);
+    }
+    let mut weighted = image.into_rgba8();
+    for Rgba([colors @ .., alpha]) in weighted.pixels_mut() {
+        for color in colors {
+            *color = ((u16::from(*color) * u16::from(*alpha) + 127) / 255) as u8;
+        }
+    }
+    let mut small = DynamicImage::from(weighted).thumbnail_exact(width, height).into_rgba8();
+    for Rgba([colors @ .., alpha]) in small.pixels_mut() {
+        for color in colors {
+            *color = (u16::from(*color) * 255 / u16::from(*alpha).max(1)).min(255) as u8;
+        }
+    }
+    small.into()
+}
+
 /// A bitmap with its sides multiplied by `factor`.
 fn shrunk(file: Vec<u8>, factor: f64) -> Option<Vec<u8>> {
     let resize = |image: DynamicImage| {
         let [width, height] = [image.width(), image.height()].map(|side| (f64::from(side) * factor).ceil().max(1.0));
-        image.thumbnail_exact(width as u32, height as u32)
+        averaged(image, width as u32, height as u32)
     };
     let image = DynamicImage::from(bitmap::decode(file, resize).ok()?.into_rgba8());
     let mut out = Cursor::new(Vec::new());
@@ -82,7 +104,9 @@ fn shrunk(file: Vec<u8>, factor: f64) -> Option<Vec<u8>> {
 pub(super) fn load(package: &Package, list: &mut SurfaceDisplayList, scale: f32) -> BTreeMap<String, Vec<u8>> {
     let (mut files, mut factors) = (BTreeMap::new(), BTreeMap::new());
     let mut vector_room = MOST_VECTOR_BYTES;
-    for (part, wanted) in wanted_pixels(list, scale) {
+    let worth = wanted_pixels(list, scale);
+    let mut spare_pixels = (MOST_PIXELS - worth.values().sum::<f64>()).max(0.0);
+    for (part, wanted) in worth {
         // Of a longer GIF, that is the first frame and more.
         let Ok(file) = package.first_bytes(&part, bitmap::MAX_FILE_BYTES) else { continue };
         let Some((_, (width, height))) = bitmap::probe(&file) else {
@@ -93,7 +117,9 @@ pub(super) fn load(package: &Package, list: &mut SurfaceDisplayList, scale: f32)
             continue;
         };
         let pixels = f64::from(width) * f64::from(height);
-        if pixels <= wanted && file.len() as f64 <= 4.0 * wanted {
+        let excess = (pixels - wanted).max(0.0);
+        if pixels < BEARABLE_EXCESS * wanted && excess <= spare_pixels && file.len() as f64 <= 4.0 * (wanted + excess) {
+            spare_pixels -= excess;
             files.insert(part, file);
             continue;
         }

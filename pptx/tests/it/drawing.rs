@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use image::{ImageFormat, Rgb, RgbImage};
+use image::{ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 use pptx::Deck;
 use pptx::compose::Content;
 use pptx::picture::Picture;
@@ -155,4 +155,25 @@ fn the_bitmap_of_an_svg_has_the_photos_within_it() {
     RgbImage::from_pixel(8, 8, Rgb(RED)).write_to(&mut file, ImageFormat::Png).unwrap();
     let address: String = file.get_ref().iter().map(|byte| format!("%{byte:02X}")).collect();
     assert!(red_pixels_of_svg(&format!(r#"<image width="20" height="20" href="data:image/png,{address}"/>"#)) > 30_000);
+}
+
+#[test]
+fn the_colour_under_transparent_pixels_does_not_show() {
+    let mut file = Cursor::new(Vec::new());
+    let stripes = RgbaImage::from_fn(1600, 900, |x, _| Rgba(if x % 4 < 2 { [255, 0, 0, 255] } else { [0; 4] }));
+    stripes.write_to(&mut file, ImageFormat::Png).unwrap();
+    let [red, green, _] = drawn(&with_picture(&Picture::bitmap(file).unwrap()), 1, 200).get_pixel(100, 50).0;
+    assert!(red > 250 && (100..156).contains(&green), "{red} {green}");
+}
+
+#[test]
+fn a_circular_use_in_an_svg_is_skipped() {
+    for length in 1..=3 {
+        let group = |index: usize| format!(r##"<g id="g{index}"><use href="#g{}"/></g>"##, (index + 1) % length);
+        let circle: String = (0..length).map(group).collect();
+        let svg = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="16" height="1">{circle}<rect width="16" height="1" fill="red"/></svg>"#
+        );
+        assert_eq!(drawn(&with_picture(&Picture::svg(Cursor::new(svg)).unwrap()), 1, 200).get_pixel(100, 50).0, RED);
+    }
 }

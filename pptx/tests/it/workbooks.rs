@@ -91,3 +91,18 @@ fn a_cell_keeps_text_that_looks_like_an_escape_and_is_replaced_as_it_reads() {
     assert_eq!(report.changes.len(), 1);
     assert_eq!(cells(&deck), ["s", "Net_x005F_x000A_Price", "_x005F_x0041_x005F_x0042_", "a_x12_b"]);
 }
+
+#[test]
+fn linked_categories_of_several_levels_grow_as_the_values_do() {
+    let cases = [
+        (["S!$D$1", "S!$A$2:$C$4", "S!$D$2:$D$4"], ["S!$D$1", "S!$A$2:$C$6", "S!$D$2:$D$6"]),
+        (["S!$A$4", "S!$B$1:$D$3", "S!$B$4:$D$4"], ["S!$A$4", "S!$B$1:$F$3", "S!$B$4:$F$4"]),
+    ];
+    for (before, after) in cases {
+        let mut deck = linked(before);
+        deck.update_chart(&deck.slide(3).unwrap(), 5, &chart(None, &["s"], 5), false).unwrap();
+        let root = deck.package.xml(CHART).unwrap();
+        let formulas: Vec<_> = root.descendants().filter(|element| element.is("c:f")).map(Element::text).collect();
+        assert_eq!(formulas, after);
+    }
+}
