@@ -154,7 +154,13 @@ async fn get_fx_chain(
 ) -> Result<Value> {
     let (track, page) = (reaper.find_track(&track).await?, page.or_limit(PARAMETERS_IN_A_CHAIN));
     let chain = if let Some(fx) = &fx { vec![find_fx(track, fx).await?] } else { track.fx_chain().await? };
-    track.answer(json!({ "fx": try_join_all(chain.into_iter().map(|fx| describe(fx, page))).await? })).await
+    let described = try_join_all(chain.into_iter().map(|fx| describe(fx, page))).await?;
+    let longest = described.iter().filter_map(|fx| fx["param_count"].as_u64()).max().unwrap_or(0) as usize;
+    let mut reply = json!({ "fx": described });
+    if let Some(next) = page.next_offset(page.range(longest).len(), longest) {
+        reply["next_offset"] = next.into();
+    }
+    track.answer(reply).await
 }
 
 /// Set a plug-in's parameters by name, to values as its window shows them: {"Threshold": "-18 dB", "Ratio": "4:1"}.

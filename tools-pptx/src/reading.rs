@@ -151,7 +151,7 @@ async fn read_outline(
     #[flatten] page: Page,
 ) -> Result<Value> {
     let read = move |deck: &Deck, _: &_| {
-        let (mut outline, mut next, total) = (String::new(), page.offset, deck.slides().len());
+        let (mut outline, mut shown, total) = (String::new(), 0, deck.slides().len());
         let (mut bytes, mut gathered) = (0, Gathered::default());
         for slide in page.of(deck.slides()) {
             let part = deck
@@ -162,9 +162,9 @@ async fn read_outline(
                 break;
             }
             outline += gathered.text(&part)?;
-            next = slide.number;
+            shown += 1;
         }
-        Ok(json!({ "outline": outline, "total_slides": total, "next_offset": (next < total).then_some(next) }))
+        Ok(json!({ "outline": outline, "total_slides": total, "next_offset": page.next_offset(shown, total) }))
     };
     decks.read(pptx_path, read).await
 }

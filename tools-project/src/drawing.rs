@@ -209,10 +209,12 @@ async fn draw_arrangement(
         }
     }
     draw_markers(&mut canvas, &markers, timeline);
-    Ok((
-        canvas,
-        json!({ "start": tidy(start), "end": tidy(timeline.end), "tracks_shown": lanes.len(), "track_count": total }),
-    ))
+    let mut details =
+        json!({ "start": tidy(start), "end": tidy(timeline.end), "tracks_shown": lanes.len(), "track_count": total });
+    if let Some(next) = page.next_offset(lanes.len(), total) {
+        details["next_offset"] = next.into();
+    }
+    Ok((canvas, details))
 }
 
 /// Draw the arrangement (up to 80 tracks, with items, notes, markers and bars), or one MIDI item's piano roll.

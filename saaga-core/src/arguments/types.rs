@@ -87,6 +87,11 @@ impl Page {
         entries.into_iter().skip(self.offset).take(self.length()).collect()
     }
 
+    /// Where the next page starts, if this one shows some of `total` entries and more follow.
+    pub fn next_offset(self, shown: usize, total: usize) -> Option<usize> {
+        Some(self.offset.saturating_add(shown)).filter(|next| shown > 0 && *next < total)
+    }
+
     fn length(self) -> usize {
         self.limit.unwrap_or(usize::MAX).min(MAX_PAGE_ENTRIES)
     }

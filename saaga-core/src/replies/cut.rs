@@ -110,8 +110,13 @@ impl Cutter {
         let is_paged = self.paged_list.as_deref() == Some(place);
         // The opening bracket, and after each entry a comma or the closing one.
         let mut left = room.saturating_sub(1);
-        let sharers = if is_paged { 1 } else { entries.len().clamp(1, MIN_ENTRIES) };
-        let most = (left / sharers).saturating_sub(1).max(MIN_VALUE_BYTES);
+        let share = if is_paged {
+            left
+        } else {
+            let sizes = entries.iter().take(room).map(|entry| size_up_to(entry, room) + 1).collect();
+            fair_share(sizes, left).max(left / MIN_ENTRIES)
+        };
+        let most = share.saturating_sub(1).max(MIN_VALUE_BYTES);
         let mut kept = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             if size_up_to(entry, most).min(most) >= left {

@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 
 use super::cut::{Cutter, bytes_that_fit, fair_share, size_up_to};
 use super::terms::Terms;
-use crate::Object;
+use crate::{Object, Page};
 
 /// Counted in bytes, which are never fewer than the characters.
 pub(super) const MAX_REPLY_BYTES: usize = 24_999;
 /// Not even a reply that was asked for is longer: on its way out it is held several times.
 pub(super) const MAX_WHOLE_BYTES: usize = 64 << 20;
 /// What a reply that must be cut is cut to. Its note comes on top.
-const ROOM: usize = 20_000;
+pub(super) const ROOM: usize = 20_000;
 const ROOM_FOR_AN_ERROR: usize = 6000;
 /// With less, an item of a parallel call would be mostly note.
 const MIN_ROOM_FOR_AN_ITEM: usize = 2000;
@@ -50,8 +50,8 @@ impl ShownPage {
     fn mark(&self, terms: &Terms, reply: &mut Object, note: &mut Note) {
         body_mut(reply, |body| {
             let shown = body.get(&self.key).and_then(Value::as_array).map_or(0, Vec::len);
-            let (next, total) = (self.offset.saturating_add(shown), self.total);
-            if next < total {
+            let (page, total) = (Page { offset: self.offset, limit: None }, self.total);
+            if let Some(next) = page.next_offset(shown, total) {
                 body.insert("next_offset".into(), next.into());
                 let whose = if terms.is_parallel { " in this item" } else { "" };
                 note.what.push(format!("{}: the last {} of {total} entries", self.place, total - next));
@@ -78,24 +78,23 @@ impl Note {
 
 /// Says where the next page starts, in a reply that the tool itself has ended early.
 pub(super) fn mark_pages(terms: &Terms, reply: &mut Object) {
-    let mark = |reply: &mut Object, offset: usize| {
-        let Some(page) = ShownPage::find(reply, Some(offset)) else { return };
+    let mark = |reply: &mut Object, (terms, offset): (&Terms, Option<usize>)| {
+        let Some(page) = ShownPage::find(reply, offset) else { return };
         let mut note = Note::default();
         page.mark(terms, reply, &mut note);
         if !terms.has_limit {
             note.add_to(reply);
         }
     };
-    match (reply.get_mut(RESULTS), terms.offsets.first()) {
-        (Some(Value::Array(results)), _) if terms.is_parallel => {
-            for (result, offset) in results.iter_mut().zip(&terms.offsets) {
+    match reply.get_mut(RESULTS) {
+        Some(Value::Array(results)) if terms.has_items() => {
+            for (index, result) in results.iter_mut().enumerate() {
                 if let Value::Object(result) = result {
-                    mark(result, *offset);
+                    mark(result, terms.item(index));
                 }
             }
         }
-        (_, Some(offset)) => mark(reply, *offset),
-        (_, None) => {}
+        _ => mark(reply, (terms, terms.offsets.first().copied())),
     }
 }
 
@@ -131,25 +130,25 @@ impl<'a> Fitting<'a> {
 
     pub(super) fn result(&mut self, reply: &Object) -> Object {
         match reply.get(RESULTS) {
-            Some(Value::Array(results)) if self.terms.is_parallel => self.parallel(reply, results),
-            _ => self.single(reply, self.terms.offsets.first().copied(), ROOM),
+            Some(Value::Array(results)) if self.terms.has_items() => self.items(reply, results),
+            _ => self.single(reply, self.terms, self.terms.offsets.first().copied(), ROOM),
         }
     }
 
-    fn single(&mut self, reply: &Object, offset: Option<usize>, room: usize) -> Object {
+    fn single(&mut self, reply: &Object, terms: &Terms, offset: Option<usize>, room: usize) -> Object {
         let page = ShownPage::find(reply, offset);
         let mut cutter = Cutter::default();
         cutter.paged_list = page.as_ref().map(|page| page.place.clone());
         let mut fitted = cutter.object(reply, room, "");
         let (cuts, mut note) = (cutter.into_cuts(), Note::default());
         if let Some(page) = page {
-            page.mark(self.terms, &mut fitted, &mut note);
+            page.mark(terms, &mut fitted, &mut note);
         }
         if !cuts.is_empty() {
             note.what.extend(cuts);
             note.how.push(match offset {
-                Some(offset) if !self.terms.is_whole => {
-                    format!("With `offset` {offset} and a `limit`, {} cuts nothing that it shows.", self.terms.tool)
+                Some(offset) if !terms.is_whole => {
+                    format!("With `offset` {offset} and a `limit`, {} cuts nothing that it shows.", terms.tool)
                 }
                 _ => self.resource_advice(),
             });
@@ -158,16 +157,17 @@ impl<'a> Fitting<'a> {
         fitted
     }
 
-    /// Each item is fitted as a reply of its own, to an equal share of the room.
-    fn parallel(&mut self, reply: &Object, results: &[Value]) -> Object {
+    /// Each item or step is fitted as a reply of its own, to an equal share of the room.
+    fn items(&mut self, reply: &Object, results: &[Value]) -> Object {
         let sizes = results.iter().map(|result| size_up_to(result, ROOM) + 1).collect();
         let share = fair_share(sizes, ROOM).max(MIN_ROOM_FOR_AN_ITEM);
-        let (mut kept, mut used) = (Vec::new(), 0);
+        let (mut kept, mut used, mut cut_steps) = (Vec::new(), 0, 0);
         for (index, result) in results.iter().enumerate() {
-            let (offset, room) = (self.terms.offsets.get(index).copied(), share - ROOM_FOR_AN_ITEMS_NOTE);
+            let ((terms, offset), room) = (self.terms.item(index), share - ROOM_FOR_AN_ITEMS_NOTE);
+            let fits = size_up_to(result, share) <= share;
             let result = match result {
-                _ if size_up_to(result, share) <= share => result.clone(),
-                Value::Object(result) => self.single(result, offset, room).into(),
+                _ if fits => result.clone(),
+                Value::Object(result) => self.single(result, terms, offset, room).into(),
                 Value::String(text) => {
                     let (start, _) = text.split_at(bytes_that_fit(text.chars(), room));
                     format!("{start}… [{}]", self.resource_advice()).into()
@@ -179,10 +179,17 @@ impl<'a> Fitting<'a> {
                 break;
             }
             kept.push(result);
+            cut_steps += usize::from(!fits && !self.terms.is_parallel);
         }
         let (shown, total, mut note) = (kept.len(), results.len(), Note::default());
+        // A later step may have changed what an earlier one listed, so only the whole reply is sure to have it.
+        if cut_steps > 0 {
+            note.what.push(format!("{RESULTS}: parts of {cut_steps} of {total} entries"));
+        }
         if shown < total {
             note.what.push(format!("{RESULTS}: the last {} of {total} entries", total - shown));
+        }
+        if !note.what.is_empty() {
             note.how.push(match self.terms.can_repeat {
                 true => format!("Call {} with the items of `kwargs_list` from index {shown} on.", self.terms.tool),
                 false => self.resource_advice(),
@@ -196,7 +203,7 @@ impl<'a> Fitting<'a> {
 
     fn whereabouts(&self) -> String {
         match self.uri {
-            Some(uri) => format!("The whole reply is the MCP resource {uri}."),
+            Some(uri) => format!("The whole reply starts in the MCP resource {uri}."),
             None => {
                 format!("The whole reply is past the limit of {} MiB. Ask for less at once.", MAX_WHOLE_BYTES >> 20)
             }

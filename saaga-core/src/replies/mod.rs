@@ -11,14 +11,17 @@ use std::sync::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 
+use self::cut::bytes_that_fit;
 pub(crate) use self::cut::size_up_to;
-use self::fit::{Fitting, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
+use self::fit::{Fitting, MAX_REPLY_BYTES, MAX_WHOLE_BYTES, ROOM};
 pub use self::pictures::Shrink;
 pub use self::terms::Terms;
 use crate::{Failure, Object, Output, Registry, Result, lock};
 
 /// The start of the address of a reply that was cut.
 const URI_START: &str = "saaga://replies/";
+/// In the address of a later part, what comes before its place in the reply.
+const FROM_BYTE: &str = "/from/";
 
 /// Fits the replies of one server, and keeps the latest of those whose rest can't be had by another call.
 pub struct Replies {
@@ -75,9 +78,17 @@ impl Replies {
         uri.starts_with(URI_START)
     }
 
-    /// The whole of a reply that was cut, until later ones have pushed it out.
-    pub fn whole(&self, uri: &str) -> Option<String> {
-        lock(&self.kept).iter().find(|kept| kept.uri == uri).map(|kept| kept.text.clone())
+    /// A part of a reply that was cut, until later ones have pushed it out. Its last line names the next part.
+    pub fn part(&self, uri: &str) -> Option<String> {
+        let (address, start) = uri.split_once(FROM_BYTE).unwrap_or((uri, "0"));
+        let start: usize = start.parse().ok()?;
+        let kept = lock(&self.kept);
+        let rest = kept.iter().find(|kept| kept.uri == address)?.text.get(start..)?;
+        let (part, later) = rest.split_at(bytes_that_fit(rest.chars(), ROOM));
+        if later.is_empty() {
+            return Some(part.to_owned());
+        }
+        Some(format!("{part}\n[Continued in the MCP resource {address}{FROM_BYTE}{}]", start + part.len()))
     }
 
     fn fit_object(&self, terms: &Terms, mut object: Object) -> Object {

@@ -1,9 +1,11 @@
 //! What a call asked for, noted before its arguments go to the tool.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::fit::{MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
-use crate::{Access, Object, Tool};
+use crate::{Access, Object, Registry, Tool};
 
 /// How the reply to one call may be cut, and how its caller can ask for the rest.
 #[derive(Debug, Default)]
@@ -17,6 +19,8 @@ pub struct Terms {
     pub(super) is_parallel: bool,
     /// The `offset` of the call, or of each item of a parallel one. Empty unless the tool takes a `Page`.
     pub(super) offsets: Vec<usize>,
+    /// Those of each call that this one makes in turn.
+    pub(super) steps: Vec<Terms>,
 }
 
 impl Terms {
@@ -41,7 +45,44 @@ impl Terms {
         }
         let has_limit = items.into_iter().flatten().any(gives_limit);
         let is_whole = has_limit || (gives_all && !is_dry_run);
-        Self { tool: spec.name, has_limit, is_whole, can_repeat, is_parallel: spec.parallel, offsets }
+        Self {
+            tool: spec.name,
+            has_limit,
+            is_whole,
+            can_repeat,
+            is_parallel: spec.parallel,
+            offsets,
+            steps: Vec::new(),
+        }
+    }
+
+    /// For a call that runs these `{"tool", "arguments"}` steps, and lists their `results`.
+    #[must_use]
+    pub fn with_steps(mut self, registry: &Registry, steps: &Value) -> Self {
+        for step in unquoted(steps).as_array().into_iter().flatten() {
+            let step = unquoted(step);
+            let (arguments, none) = (unquoted(&step["arguments"]), Object::new());
+            let tool = step["tool"].as_str().and_then(|name| registry.find(name).ok());
+            // Such a call is refused.
+            let Some(tool) = tool else { break };
+            self.steps.push(Self::of(tool, arguments.as_object().unwrap_or(&none), false));
+        }
+        self.has_limit |= self.steps.iter().any(|step| step.has_limit);
+        self.is_whole |= self.has_limit;
+        self
+    }
+
+    /// Whether the reply has `results`, each of which is a reply of its own.
+    pub(super) fn has_items(&self) -> bool {
+        self.is_parallel || !self.steps.is_empty()
+    }
+
+    /// The terms and the `offset` of one of those.
+    pub(super) fn item(&self, index: usize) -> (&Self, Option<usize>) {
+        match self.steps.get(index) {
+            Some(step) => (step, step.offsets.first().copied()),
+            None => (self, self.offsets.get(index).copied()),
+        }
     }
 
     pub(super) fn max_bytes(&self) -> usize {
@@ -49,9 +90,11 @@ impl Terms {
     }
 }
 
-/// Whether the arguments have a `limit`, or those of one of the calls that they list.
 fn gives_limit(arguments: &Object) -> bool {
-    let has_limit = |arguments: &Object| arguments.get("limit").is_some_and(|limit| !limit.is_null());
-    let steps = arguments.values().filter_map(Value::as_array).flatten();
-    has_limit(arguments) || steps.filter_map(|step| step.get("arguments")?.as_object()).any(has_limit)
+    arguments.get("limit").is_some_and(|limit| !limit.is_null())
+}
+
+/// Hosts send lists and objects as strings.
+fn unquoted(value: &Value) -> Cow<'_, Value> {
+    value.as_str().and_then(|text| serde_json::from_str(text).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
 }

@@ -39,7 +39,15 @@ impl Host {
 
     fn whole(&self, fitted: &str) -> String {
         let uri = &fitted[fitted.find("saaga://").unwrap()..];
-        self.replies.whole(uri.split('.').next().unwrap()).unwrap()
+        let (mut whole, mut part) = (String::new(), self.replies.part(uri.split('.').next().unwrap()).unwrap());
+        loop {
+            assert!(json!(part).to_string().len() < 25_000);
+            let Some((text, next)) = part.rsplit_once("\n[Continued in the MCP resource ") else {
+                return whole + &part;
+            };
+            whole += text;
+            part = self.replies.part(next.trim_end_matches(']')).unwrap();
+        }
     }
 }
 
@@ -122,4 +130,18 @@ fn pictures_share_one_mebibyte_and_a_small_one_stays_as_it_is() {
     assert!(images.iter().map(|image| image.bytes.len().div_ceil(3) * 4).sum::<usize>() < 1_000_000);
     assert!(images.len() == 10 && images[9] == plain && images[0].mime_type == "image/jpeg");
     assert!(details.contains_key("pictures_reduced"));
+}
+
+#[test]
+fn a_large_entry_has_the_room_that_tiny_ones_leave() {
+    let reply = json!({"rows": ["x".repeat(50_000), 1, 2, 3, 4, 5]}).as_object().unwrap().clone();
+    let fitted = Host::new().fit("change_rows", &json!({}), Ok(Output::Object(reply))).unwrap().into_value();
+    assert!(fitted["rows"][0].as_str().unwrap().len() > 19_000 && fitted["rows"][5] == 5);
+}
+
+#[test]
+fn an_empty_page_leads_nowhere() {
+    let reply = json!({"rows": [], "total": 400}).as_object().unwrap().clone();
+    let output = Output::Object(reply);
+    assert_eq!(Host::new().fit("list_rows", &json!({"offset": 100}), Ok(output.clone())).unwrap(), output);
 }

@@ -40,10 +40,10 @@ impl Handler {
         self.replies.fit(&terms, reply).await
     }
 
-    fn whole_reply(&self, uri: String) -> Answer<ReadResourceResponse> {
+    fn reply_part(&self, uri: String) -> Answer<ReadResourceResponse> {
         let gone = "This reply is no longer kept: a server keeps only its latest. The tools that list or read still \
                     show the work.";
-        let text = self.replies.whole(&uri).ok_or_else(|| ErrorData::resource_not_found(gone, None))?;
+        let text = self.replies.part(&uri).ok_or_else(|| ErrorData::resource_not_found(gone, None))?;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, uri)]).into())
     }
 
@@ -107,7 +107,7 @@ impl ServerHandler for Handler {
     ) -> Answer<ReadResourceResponse> {
         let uri = request.uri;
         if Replies::is_address(&uri) {
-            return self.whole_reply(uri);
+            return self.reply_part(uri);
         }
         let Some((spec, arguments)) = self.resources().find_map(|spec| Some((spec, spec.arguments(&uri)?))) else {
             let known: Vec<_> = self.resources().map(|spec| spec.template().unwrap_or(spec.uri.to_owned())).collect();

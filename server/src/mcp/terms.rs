@@ -10,7 +10,11 @@ const GIVE_ALL: &str = include_str!("give_all.txt");
 pub(super) fn of_call(registry: &Registry, name: &str, arguments: &Object) -> Terms {
     let Ok(tool) = registry.find(name) else { return Terms::default() };
     if name != "call_tool" {
-        return Terms::of(tool, arguments, GIVE_ALL.lines().any(|listed| listed == name));
+        let terms = Terms::of(tool, arguments, GIVE_ALL.lines().any(|listed| listed == name));
+        return match arguments.get("calls") {
+            Some(steps) if name == "batch" => terms.with_steps(registry, steps),
+            _ => terms,
+        };
     }
     let name = arguments.get("name").and_then(Value::as_str).unwrap_or_default();
     match arguments.get("arguments") {

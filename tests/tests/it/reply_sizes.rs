@@ -64,8 +64,17 @@ fn body(reply: &Value) -> &Value {
 pub(crate) fn whole_reply(saaga: &mut Client, fitted: &Value) -> Value {
     let advice = fitted["left_out"]["how_to_get"].as_str().unwrap();
     let uri = advice.split(' ').find(|word| word.starts_with("saaga://")).unwrap().trim_end_matches('.');
-    let resource = saaga.request("resources/read", json!({ "uri": uri }));
-    serde_json::from_str(resource["contents"][0]["text"].as_str().unwrap()).unwrap()
+    let (mut whole, mut uri) = (String::new(), uri.to_owned());
+    loop {
+        let resource = saaga.request("resources/read", json!({ "uri": uri }));
+        assert!(resource.to_string().len() < MAX_CHARS);
+        let part = resource["contents"][0]["text"].as_str().unwrap();
+        let Some((text, next)) = part.rsplit_once("\n[Continued in the MCP resource ") else {
+            return serde_json::from_str(&(whole + part)).unwrap();
+        };
+        whole += text;
+        next.trim_end_matches(']').clone_into(&mut uri);
+    }
 }
 
 #[test]
@@ -171,6 +180,49 @@ fn a_bulk_change_is_done_whole_and_its_reply_is_kept() {
         assert_eq!(whole_reply(&mut saaga, &fitted)[key].as_array().unwrap().len(), TRACKS);
     }
     assert_eq!(saaga.ok("get_track_mute", json!({"track_index": TRACKS - 1}))["mute"], true);
+}
+
+#[test]
+fn a_step_of_a_batch_is_paged_as_a_call_is() {
+    let sandbox = big_song_and_deck();
+    let mut saaga = sandbox.serve(&OPTIONS);
+    let mut calls = vec![step("get_track_count", json!({})); 6];
+    calls[0] = step("list_tracks", json!({"offset": 2}));
+    let fitted = fitting(&mut saaga, "batch", json!({"calls": calls}));
+    let page = &fitted["results"][0];
+    assert!(fitted.to_string().len() > 18_000 && fitted["results"][5].is_object(), "{fitted}");
+    assert_eq!(page["next_offset"], 2 + page["tracks"].as_array().unwrap().len());
+    assert_eq!(whole_reply(&mut saaga, &fitted)["results"][0]["tracks"].as_array().unwrap().len(), TRACKS - 2);
+
+    let quoted = |value: &Value| json!(value.to_string());
+    let limit = json!({"limit": 250});
+    let plain = step("list_tracks", limit.clone());
+    let spellings = [
+        json!([plain]),
+        quoted(&json!([plain])),
+        json!([quoted(&plain)]),
+        json!([step("list_tracks", quoted(&limit))]),
+    ];
+    for calls in spellings {
+        let page = saaga.ok("batch", json!({"calls": calls}))["results"][0].take();
+        assert!(page["tracks"].as_array().unwrap().len() == 250 && page["next_offset"] == 250, "{calls}");
+    }
+}
+
+#[test]
+fn a_drawing_a_chain_and_an_outline_say_where_they_go_on() {
+    let sandbox = song_and_deck();
+    let mut saaga = sandbox.serve(&OPTIONS);
+    let cases = [
+        ("draw_project", json!({"offset": 1, "limit": 1}), json!(2)),
+        ("draw_project", json!({"offset": 1}), Value::Null),
+        ("get_fx_chain", json!({"track": "Keys", "offset": 1, "limit": 2}), json!(3)),
+        ("get_fx_chain", json!({"track": "Keys", "limit": 1000}), Value::Null),
+        ("read_outline", json!({"pptx_path": "deck.pptx", "limit": 0}), Value::Null),
+    ];
+    for (tool, arguments, next) in cases {
+        assert_eq!(body(&saaga.ok(tool, arguments))["next_offset"], next, "{tool}");
+    }
 }
 
 #[test]
