@@ -46,13 +46,19 @@ impl NewSlide {
                 "A slide takes one picture, table or chart, and two blocks of content in all. Split it.",
             ));
         }
+        let alt_text = self.alt_text.filter(|text| !text.is_empty());
+        if alt_text.is_some() && visual.is_none() {
+            return Err(ToolError::invalid(
+                "`alt_text` describes a picture, table or chart, and this slide has none. Add one, or leave it out.",
+            ));
+        }
         Ok(Content {
             layout_name: self.layout_name,
             title: self.title,
             is_subtitled: has_subtitle && lists.len() == 1,
             lists,
             visual,
-            alt_text: self.alt_text,
+            alt_text,
             notes: self.notes,
         })
     }

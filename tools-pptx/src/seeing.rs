@@ -119,10 +119,8 @@ async fn render_slides(
         let numbers = slide_numbers.unwrap_or_else(|| (1..=deck.slides().len().min(MOST_ON_A_SHEET)).collect());
         let most = if is_sheet { MOST_ON_A_SHEET } else { MOST_PICTURES };
         if !(1..=most).contains(&numbers.len()) {
-            return Err(ToolError::invalid(format!(
-                "There are {} slides to draw. Name 1 to {most} in `slide_numbers`.",
-                numbers.len()
-            )));
+            let message = format!("There are {} slides to draw. Name 1 to {most} in `slide_numbers`.", numbers.len());
+            return Err(if numbers.is_empty() { ToolError::invalid(message) } else { ToolError::limit(message) });
         }
         let renderer = Renderer::new(&deck, &numbers)?;
         let each_width = if is_sheet { sheet_cells(numbers.len(), width.get()).0 } else { width.get() };

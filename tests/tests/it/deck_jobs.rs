@@ -168,3 +168,14 @@ fn other_programs_accept_what_we_create() {
     Finished::of(sandbox.program("soffice").args(["--headless", "--convert-to", "pdf"]).args(decks)).succeeded();
     assert!(decks.iter().all(|deck| sandbox.read(deck.replace("pptx", "pdf")).starts_with(b"%PDF")));
 }
+
+#[test]
+fn alt_text_needs_something_to_describe() {
+    let sandbox = Sandbox::new();
+    let mut saaga = sandbox.serve(&[]);
+    let deck = |alt_text: &str| json!({"output_path": "new.pptx", "slides": [{"title": "Plan", "alt_text": alt_text}]});
+    let refusal = saaga.err("create_presentation", deck("A map"));
+    assert!(refusal["ExceptionType"] == "InvalidArgument" && refusal.to_string().contains("`alt_text`"), "{refusal}");
+    assert!(!sandbox.path("new.pptx").exists());
+    saaga.ok("create_presentation", deck(""));
+}

@@ -2,6 +2,7 @@
 //! does not end that server.
 
 mod decks;
+mod gathering;
 mod messages;
 mod projects;
 mod within;
