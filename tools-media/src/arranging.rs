@@ -1,8 +1,11 @@
 //! Splitting, copying and gluing.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use futures::future::try_join_all;
 use futures::try_join;
 use reaper_api::{Index, Item, ProjectIndex, Reaper, Seconds, Unbatched};
+use reaper_model::Model;
 use saaga_core::{Result, ToolError, tool};
 use serde_json::{Value, json};
 
@@ -36,6 +39,26 @@ async fn duplicate_media_item(
     copy.refreshed().await?.placement().await
 }
 
+/// Those of `items` that the engine's glue takes notes from, as another of them replaces a stretch.
+async fn replaced_items(reaper: &Reaper, items: &[Item<'_>]) -> Result<BTreeSet<usize>> {
+    let Some(snapshot) = reaper.snapshot().await? else { return Ok(BTreeSet::new()) };
+    let model = Model::new(snapshot.root());
+    let glued: BTreeSet<_> = items.iter().filter_map(|item| usize::try_from(item.index()?).ok()).collect();
+    let mut by_track = BTreeMap::<_, Vec<_>>::new();
+    let mut indices = HashMap::new();
+    for (index, (track, item)) in model.items().enumerate().filter(|(index, _)| glued.contains(index)) {
+        by_track.entry(track).or_default().push(item);
+        indices.insert(item.0.id(), index);
+    }
+    let mut replaced = BTreeSet::new();
+    for (track, items) in by_track {
+        let timeline = model.track(track).timeline_of(&items);
+        let losers = timeline.all().iter().filter(|heard| heard.may_lose_notes());
+        replaced.extend(losers.filter_map(|heard| indices.get(&heard.item.0.id()).copied()));
+    }
+    Ok(replaced)
+}
+
 /// Join items into one on each of their tracks and lanes. MIDI stays MIDI; audio is rendered to a new file in the
 /// project's recording folder, with its fades and take FX.
 #[tool(destructive)]
@@ -53,5 +76,14 @@ async fn glue_media_items(
     }
     let project = reaper.project_at(project_index).await?;
     let items = try_join_all(item_indices.into_iter().map(|index| project.item(index.get()))).await?;
-    placements(project.while_active(project.glue(&items)).await?).await
+    let glue = async { Ok((replaced_items(reaper, &items).await?, project.glue(&items).await?)) };
+    let (replaced, glued) = project.while_active(glue).await?;
+    let mut reply = placements(glued).await?;
+    if !replaced.is_empty() {
+        reply["replaced_item_indices"] = json!(replaced);
+        reply["warning"] = "The notes of these items were left out where another item replaced them, by the item mix \
+                            behaviour. Undo brings them back."
+            .into();
+    }
+    Ok(reply)
 }

@@ -38,12 +38,17 @@ struct Chosen<'r> {
     stretches: Option<Vec<Range<f64>>>,
 }
 
-/// The MIDI takes that play on these tracks, or else on all that no mute or solo silences. With them come the tracks
-/// that were left out for that.
-async fn playing_takes<'r>(
-    reaper: &'r Reaper,
-    tracks: Option<&[TrackRef]>,
-) -> Result<(Vec<Chosen<'r>>, BTreeSet<usize>)> {
+/// What an export of tracks leaves out.
+#[derive(Default)]
+struct LeftOut {
+    /// The tracks that a mute or a solo silences.
+    silenced: BTreeSet<usize>,
+    /// The items of which another replaces a stretch.
+    replaced: BTreeSet<i64>,
+}
+
+/// The MIDI takes that play on these tracks, or else on all that no mute or solo silences.
+async fn playing_takes<'r>(reaper: &'r Reaper, tracks: Option<&[TrackRef]>) -> Result<(Vec<Chosen<'r>>, LeftOut)> {
     let named: Option<HashSet<_>> = match tracks {
         Some(tracks) => Some(reaper.find_tracks(tracks).await?.iter().map(|track| track.index() as usize).collect()),
         None => None,
@@ -52,22 +57,23 @@ async fn playing_takes<'r>(
     let model = Model::new(blocks.root());
     let items: HashMap<_, _> = model.items().map(|(_, item)| item.0.id()).zip(items).collect();
     let mut chosen = Vec::new();
-    let mut silenced = BTreeSet::new();
+    let mut left_out = LeftOut::default();
     for (index, (track, is_silenced)) in model.tracks().iter().zip(model.silenced()).enumerate() {
         if named.as_ref().is_some_and(|named| !named.contains(&index)) {
             continue;
         }
         for heard in track.timeline().all().iter().filter(|heard| heard.has_midi) {
             if is_silenced && named.is_none() {
-                silenced.insert(index);
+                left_out.silenced.insert(index);
             } else if let Some(&item) = items.get(&heard.item.0.id()) {
+                left_out.replaced.extend(item.index().filter(|_| heard.may_lose_notes()));
                 let stretches = (!heard.covers.is_empty()).then(|| heard.uncovered());
                 let takes = heard.item.playing_takes().into_iter().filter(|take| Content::of(*take) == Content::Midi);
                 chosen.extend(takes.map(|take| Chosen { item, take: take.index as i64, stretches: stretches.clone() }));
             }
         }
     }
-    Ok((chosen, silenced))
+    Ok((chosen, left_out))
 }
 
 /// The active take of each of these items, whole.
@@ -159,9 +165,9 @@ async fn export_midi(
     overwrite: bool,
 ) -> Result<Value> {
     let target = reaper.target(Destination::output(path, MIDI_FILE, Existing::by_overwrite(overwrite))).await?;
-    let (chosen, silenced) = match (&tracks, &items) {
+    let (chosen, LeftOut { silenced, replaced }) = match (&tracks, &items) {
         (Some(_), Some(_)) => return Err(ToolError::invalid("Give `tracks` or `items`, not both.")),
-        (None, Some(items)) => (named_takes(reaper, items).await?, BTreeSet::new()),
+        (None, Some(items)) => (named_takes(reaper, items).await?, LeftOut::default()),
         (tracks, None) => playing_takes(reaper, tracks.as_deref()).await?,
     };
     let tempo = reaper.project().tempo_map().await?;
@@ -190,8 +196,15 @@ async fn export_midi(
     let bytes = if single_track { file.merged() } else { file }.to_bytes();
     let bytes = bytes.map_err(|error| ToolError::limit(format!("The file {error}.")))?;
     let written = blocking(move || target.write(&bytes)).await?;
-    Ok(json!({
+    let mut reply = json!({
         "path": written.path, "tracks": track_count, "notes": notes, "length_beats": tidy(beats),
         "backup": written.backup, "silenced_track_indices": silenced,
-    }))
+    });
+    if !replaced.is_empty() {
+        reply["replaced_item_indices"] = json!(replaced);
+        reply["warning"] = "The notes of these items are left out where another item replaces them, by the item mix \
+                            behaviour. Name the items in `items` to export them whole."
+            .into();
+    }
+    Ok(reply)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reaper_rpp::item::{FADE_IN, FADE_OUT, Fade, Item, Take};
-use reaper_rpp::{Block, Field, Line};
+use reaper_rpp::{Block, Field, Line, midi};
 
 use crate::Settings;
 
@@ -171,6 +171,16 @@ impl<'a> HeardItem<'a> {
         self.covers.iter().map(Cover::solid).any(|solid| solid.start <= played.start && played.end <= solid.end)
     }
 
+    /// Whether it has notes, and another item replaces a stretch of it.
+    pub fn may_lose_notes(&self) -> bool {
+        !self.covers.is_empty() && self.has_notes()
+    }
+
+    fn has_notes(&self) -> bool {
+        let mut sources = self.item.playing_takes().into_iter().filter_map(|take| Some(take.source()?.innermost()));
+        sources.any(|source| source.is_midi() && !midi::is_without_notes(source.0))
+    }
+
     /// The stretches of it that no other item replaces.
     pub fn uncovered(&self) -> Vec<Range<f64>> {
         let mut stretches = Vec::new();
@@ -242,8 +252,10 @@ fn rows(items: &[HeardItem<'_>], lanes: Lanes<'_>, project_mix: ItemMix) -> Vec<
     for (index, heard) in items.iter().enumerate() {
         let own_mix = ItemMix::from_code(heard.item.0.get(OWN_MIX));
         if own_mix != Some(ItemMix::Mixes) && (heard.has_audio || heard.has_midi) && !heard.span.is_empty() {
+            let mix = own_mix.unwrap_or(project_mix);
+            let replaces = mix != ItemMix::Mixes && (heard.has_audio || heard.has_notes());
             let row = rows.entry((lanes.lane_of(heard.item), heard.has_midi)).or_default();
-            row.push(Rival { index, mix: own_mix.unwrap_or(project_mix) });
+            row.push(Rival { index, mix: if replaces { mix } else { ItemMix::Mixes } });
         }
     }
     rows.into_values().collect()

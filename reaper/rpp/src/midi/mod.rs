@@ -16,5 +16,7 @@ pub use key_snap::KeySnap;
 pub(crate) use pool::rejoin_pools;
 pub use pool::{Pools, fill_pools, has_pools, holder, holder_path, unpool};
 pub(crate) use share::Score;
-pub use stored::{DEFAULT_TICKS_PER_QUARTER, new_source, read_events, ticks_per_quarter, write_events};
+pub use stored::{
+    DEFAULT_TICKS_PER_QUARTER, is_without_notes, new_source, read_events, ticks_per_quarter, write_events,
+};
 pub use timing::{MAX_PLAYED_EVENTS, Timing, TooManyEvents, Window};

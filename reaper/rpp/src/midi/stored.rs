@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Event;
+use crate::item::Source;
 use crate::{Block, Line, Node, new_guid};
 
 /// The resolution of a source that REAPER makes.
@@ -89,6 +90,13 @@ fn message(node: &Node) -> Option<Vec<u8>> {
 /// The events that `source` itself holds, the closing one included. For a pooled source, pass its [`super::holder`].
 pub fn read_events(source: &Block) -> Vec<Event> {
     stored_events(source).map(|(event, _)| event).collect()
+}
+
+/// Whether `source` is known to play no note. One whose events lie in a file or in another of its pool is not.
+pub fn is_without_notes(source: &Block) -> bool {
+    let lies_elsewhere =
+        event_range(source).is_empty() && (Source(source).file().is_some() || Source(source).is_kind("MIDIPOOL"));
+    !lies_elsewhere && !stored_events(source).any(|(event, _)| event.is_note_on() && !event.muted)
 }
 
 /// Replaces the events that `source` holds. An event that was there before keeps its lines, but for its delta.

@@ -141,3 +141,23 @@ fn a_new_project_tells_reaper_to_mix_overlapping_items() {
     sandbox.serve(&[]).ok("save_project", json!({"filename": "new.rpp"}));
     assert!(String::from_utf8(sandbox.read("new.rpp")).unwrap().contains("ITEMMIX 1"));
 }
+
+#[test]
+fn midi_without_notes_replaces_none_and_a_real_cover_is_told() {
+    let under = "<ITEM|POSITION 0|LENGTH 2|LOOP 1|NAME take|<SOURCE MIDI|HASDATA 1 960 QN|E 0 90 24 60|E 480 80 24 00|E 480 b0 7b 00|>|>";
+    let blank = "<ITEM|POSITION 0.5|LENGTH 1|NAME take|<SOURCE MIDI|HASDATA 1 960 QN|E 1920 b0 7b 00|>|>";
+    for (over, pitches, replaced) in
+        [(blank.to_owned(), &[36; 4][..], Value::Null), (note(60, "POSITION 0.5"), &[36, 36, 60], json!([0]))]
+    {
+        let sandbox = studio(&format!("ITEMMIX 0|{}", track(&format!("{under}|{over}"))));
+        let mut saaga = sandbox.serve(&["--project", "song.rpp"]);
+        for (tool, arguments) in
+            [("export_midi", json!({"path": "told.mid"})), ("glue_media_items", json!({"item_indices": [0, 1]}))]
+        {
+            let reply = saaga.ok(tool, arguments);
+            assert_eq!(reply["replaced_item_indices"], replaced, "{tool}");
+            assert_eq!(reply["warning"].is_null(), replaced.is_null(), "{tool}");
+            assert_eq!(exported_pitches(&sandbox, &mut saaga, json!({})), pitches, "{tool}");
+        }
+    }
+}
