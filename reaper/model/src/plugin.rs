@@ -7,10 +7,15 @@ use reaper_rpp::fx_chain::{self, Automated, Slot};
 use crate::Automation;
 use crate::level::NO_GAIN;
 
-/// Words in the name of a plug-in that makes sound from nothing, unless it also has one of [`CLEANER_WORDS`].
-const GENERATOR_WORDS: [&str; 9] =
-    ["noise", "generator", "tonegen", "testtone", "oscillator", "drone", "metronome", "sequencer", "synthesis/"];
-const CLEANER_WORDS: [&str; 8] = ["gate", "denois", "de-nois", "reduc", "suppress", "remov", "shap", "rnnoise"];
+/// Whole words in the name of a plug-in that makes sound from nothing, unless it also has one of [`CLEANER_PARTS`].
+const GENERATOR_WORDS: [&str; 7] = ["noise", "whitenoise", "pinknoise", "tonegen", "testtone", "drone", "metronome"];
+/// The same, as a word or the end of one.
+const GENERATOR_ENDINGS: [&str; 4] = ["generator", "noisegen", "oscillator", "sequencer"];
+/// Parts of the name of a plug-in that takes noise away, with a space before each word.
+const CLEANER_PARTS: [&str; 15] = [
+    "gate", "denois", " de nois", " no nois", " x nois", " z nois", "reduc", "suppress", "remov", "shap", "clean",
+    "cancel", "repair", "restor", "block",
+];
 
 /// What a plug-in makes its sound from. A project tells only its name, so for another maker's this is a likelihood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,11 +98,21 @@ fn adds_noise(gate: &Block) -> bool {
 }
 
 fn nature_by_name(name: &str) -> Nature {
-    let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
     match name.split_once(':').map(|(format, _)| format) {
         Some(format) if format.ends_with('i') => Nature::Instrument,
-        _ if has_any(&GENERATOR_WORDS) && !has_any(&CLEANER_WORDS) => Nature::Generator,
+        _ if is_named_as_generator(name) => Nature::Generator,
         Some("js") | None => Nature::Script,
         Some(_) => Nature::Effect,
     }
+}
+
+fn is_named_as_generator(name: &str) -> bool {
+    // The maker and the channels follow in brackets.
+    let product = name.split(" (").next().unwrap_or(name);
+    let words: Vec<_> = product.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let generates =
+        |word: &&str| GENERATOR_WORDS.contains(word) || GENERATOR_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let spaced = words.join(" ");
+    (product.contains("synthesis/") || words.iter().any(generates))
+        && !CLEANER_PARTS.iter().any(|part| spaced.contains(part))
 }

@@ -64,6 +64,13 @@ fn a_plug_ins_name_tells_what_it_may_sound_from() {
         ("<CONTAINER Container|<JS synthesis/tonegenerator|>|>", Nature::Generator),
         ("<VST \"VST3: Noise Gate (Maker)\"|>", Nature::Effect),
         ("<VST \"VST3i: Noisemaker (Maker)\"|>", Nature::Instrument),
+        ("<VST \"VST3: Rule Tec EQ1A (NoiseAsh)\"|>", Nature::Effect),
+        ("<VST \"VST3: Plate (Noise Makers) (2ch)\"|>", Nature::Effect),
+        ("<VST \"VST3: NoiseAsh Palmary\"|>", Nature::Effect),
+        ("<VST \"VST3: Z-Noise Mono (Waves)\"|>", Nature::Effect),
+        ("<VST \"VST3: RX 10 Voice De-noise (iZotope)\"|>", Nature::Effect),
+        ("<VST \"VST3: MNoiseGenerator (MeldaProduction)\"|>", Nature::Generator),
+        ("<VST \"VST3: Pink Noise (Gate Audio)\"|>", Nature::Generator),
         ("<JS utility/volume|>", Nature::Script),
     ] {
         let document = project(&format!("<TRACK|<FXCHAIN|{block}|>|>"));
