@@ -89,8 +89,9 @@ async fn handovers(reaper: &Reaper, tracks: &[Track<'_>]) -> Result<Vec<Handover
     let blocks = reaper.project().blocks().await?;
     let handovers = blocking(move || Ok(Model::new(blocks.root()).handovers(&indices))).await?;
     for (track, handover) in tracks.iter().zip(&handovers) {
-        let fault = if handover.is_partly_soloed {
-            "is heard only in part while other tracks are soloed. Clear the solos"
+        let fault = if handover.depends_on_solos {
+            "sounds as it does because other tracks are soloed, and a new track in its place would not follow them. \
+             Clear the solos"
         } else if handover.further_channels > 0 && handover.folder.is_none() {
             "gives the master more than two channels, and a bounce is stereo. Lower its channels"
         } else {

@@ -22,8 +22,8 @@ pub struct Handover {
     pub sends_out: bool,
     /// Whether an envelope works its mute, and so would undo one.
     pub has_mute_envelope: bool,
-    /// Whether a solo leaves only a part of it heard, which a file of the whole can't follow.
-    pub is_partly_soloed: bool,
+    /// Whether it is heard, in part or whole, by the solos of other tracks, which a new track would not follow.
+    pub depends_on_solos: bool,
 }
 
 impl Handover {
@@ -54,7 +54,7 @@ impl Model<'_> {
                 further_channels: track.channels.min(room).saturating_sub(2),
                 gives_midi: feed.is_some_and(|link| link.midi.is_some() && has_midi[index] && plays_midi[link.target]),
                 sends_out: self.sends_out(index),
-                is_partly_soloed: is_heard && (self.loses_to_solo(index) || self.is_heard_for_its_inputs(index)),
+                depends_on_solos: is_heard && (self.loses_to_solo(index) || self.is_heard_for_its_inputs(index)),
             });
         }
         handovers

@@ -99,3 +99,12 @@ fn a_bounce_waits_for_a_late_echo_and_adds_nothing_to_a_dry_track() {
         assert_eq!(files[1]["duration"], 1.0);
     });
 }
+
+#[test]
+fn a_folder_that_is_heard_whole_through_a_solo_is_refused_for_that_solo() {
+    on_both_backends(&[track("ISBUS 1 1"), playing(200, "MUTESOLO 0 2 0|ISBUS 2 -1")].join("|"), |_, saaga| {
+        let error = saaga.err("bounce_tracks", json!({"tracks": ["0"]})).to_string();
+        assert!(error.contains("because other tracks are soloed") && !error.contains("in part"), "{error}");
+        saaga.ok("bounce_tracks", json!({"tracks": ["0"], "add_to_project": false}));
+    });
+}
