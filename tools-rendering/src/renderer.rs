@@ -1,11 +1,11 @@
 //! Takes orders to their files: mixed by REAPER or by the engine, then levelled, encoded and measured the same way.
 
 use reaper_api::{Reaper, Render, Snapshot};
-use reaper_audio::Decoder;
 use reaper_audio::delivery::{Delivered, Ending, Format, Level};
 use reaper_audio::mix::{Missing, Plan, Project};
+use reaper_audio::{Decoder, Depth};
 use reaper_model::Model;
-use saaga_core::{Call, Result, Target, ToolError, Written, blocking};
+use saaga_core::{Call, ErrorKind, Result, Target, ToolError, Written, blocking};
 
 use crate::live::render_live;
 use crate::outputs::Outputs;
@@ -61,12 +61,19 @@ pub(crate) async fn render(
     }
     let Some(scratch) = targets.first().map(Target::scratch_folder).transpose()? else { return Ok(Default::default()) };
     let mut outputs = Outputs::new(call, orders, targets)?;
-    let blocks = reaper.project().blocks().await?;
-    let sources = blocking(move || {
-        let model = Model::new(blocks.root());
-        Sources::new(&model).with_overruns(sources)
-    });
-    let sources = sources.await?;
+    let sources = match reaper.project().blocks().await {
+        Ok(blocks) => blocking(move || Sources::new(&Model::new(blocks.root())).with_overruns(sources)).await?,
+        Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+        // REAPER can render a state that is too large to hand over.
+        Err(_) => sources.into_iter().map(Source::assuming_ring).collect(),
+    };
+    for source in &sources {
+        Depth::Float.check_fits_wav(source.played().info()?).map_err(|_| {
+            ToolError::limit(
+                "REAPER renders to a float WAV first, which holds 4 GiB. Render a shorter range, or at a lower rate.",
+            )
+        })?;
+    }
     outputs.expect(&sources);
     for (order, source) in orders.iter().zip(&sources) {
         let folder =

@@ -54,6 +54,12 @@ impl Source {
         }
     }
 
+    /// With the overrun that it would get if its sound were known to ring on. A file of a set length gets none.
+    pub(crate) fn assuming_ring(self) -> Self {
+        let longer = Self { overrun: LONGEST_RING, ..self };
+        if self.ending != Ending::Exact && longer.played().info().is_ok() { longer } else { self }
+    }
+
     /// Its range and its overrun.
     pub(crate) fn played(&self) -> Span {
         Span { end: self.range.end + self.overrun, ..self.range }

@@ -11,6 +11,9 @@ use saaga_core::{PathGuard, Result, blocking};
 
 use crate::{Project, ReaProject, Reaper, media_kind, parse_track_chunk};
 
+/// A reply holds 256 MiB, and one track's plug-ins may keep tens of them.
+const CHUNKS_AT_ONCE: usize = 8;
+
 /// A project as it stood, to read while other work goes on.
 #[derive(Debug)]
 pub struct Snapshot {
@@ -60,7 +63,11 @@ impl Project<'_> {
             return Ok(whole);
         }
         let (tracks, master) = try_join!(self.tracks(), self.master())?;
-        let (chunks, master) = try_join!(try_join_all(tracks.iter().map(|track| track.chunk())), master.chunk())?;
+        let master = master.chunk().await?;
+        let mut chunks = Vec::new();
+        for some in tracks.chunks(CHUNKS_AT_ONCE) {
+            chunks.extend(try_join_all(some.iter().map(|track| track.chunk())).await?);
+        }
         let media_folder = filename.as_deref().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
         let guard = self.reaper.guard.clone();
         blocking(move || {
