@@ -113,7 +113,7 @@ impl<'r> Target<'r> {
             Curve::FastStart => Shape::FastStart,
             Curve::FastEnd => Shape::FastEnd,
         };
-        Ok(Point { time: new.time.get(), value, shape, ..Point::default() })
+        Ok(Point { time: new.time.get(), value, shape, ..Point::default() }.as_stored())
     }
 }
 
@@ -126,7 +126,9 @@ fn anchor(curve: &envelope::Envelope, time: f64, is_before: bool) -> Point {
 }
 
 /// Puts `points`, which are in order, in the place of those between the first and the last of them.
-fn splice(curve: &mut envelope::Envelope, mut points: Vec<Point>) {
+fn splice(curve: &mut envelope::Envelope, points: Vec<Point>) {
+    // The next call of a batch gets these points, and not those that a file gives back.
+    let mut points: Vec<_> = points.iter().map(Point::as_stored).collect();
     // Of two that coincide, the later one's shape leads on.
     points.dedup_by(|next, kept| ((next.time, next.value) == (kept.time, kept.value)).then(|| *kept = *next).is_some());
     let (start, end) =
@@ -147,13 +149,14 @@ fn draw(curve: &mut envelope::Envelope, mut points: Vec<Point>) {
 }
 
 fn shift(curve: &mut envelope::Envelope, offset: &Offset, ramp: f64) {
-    let (start, end) = (offset.start.get(), offset.end.get());
-    let (from, to) = ((start - ramp).max(0.0), end + ramp);
+    let stored = |time| Point { time, ..Point::default() }.as_stored().time;
+    let (start, end) = (stored(offset.start.get()), stored(offset.end.get()));
+    let (from, to) = (stored((start - ramp).max(0.0)), stored(end + ramp));
     let share = |time: f64| {
         if time < start {
             (time - from) / (start - from)
         } else if time > end {
-            (to - time) / ramp
+            (to - time) / (to - end)
         } else {
             1.0
         }

@@ -107,7 +107,7 @@ async fn cut_time_ranges(
     if cuts.all().first().is_some_and(|cut| cut.start >= length) {
         return Err(ToolError::invalid(format!("The project ends at {} s, before the first range.", tidy(length))));
     }
-    reaper.cut_ranges(&cuts, (cuts.moved(selection.0), cuts.moved(selection.1))).await?;
+    reaper.cut_ranges(&cuts, selection).await?;
     let mut fades = Vec::new();
     for (spans, old) in spans_by_track(project).await?.into_iter().zip(before.into_iter().map(Coverage::of)) {
         for Span { item, start, end } in spans {

@@ -59,8 +59,10 @@ impl<'r> Item<'r> {
     /// Puts it on another track.
     pub async fn move_to(self, track: Track<'r>) -> Result<()> {
         let track = track.not_master("hold items")?.pointer;
-        self.count_out().await?;
-        accepted(self.reaper().MoveMediaItemToTrack(self.pointer, track).await?, "move the item")
+        // In one round, so that items which meet at one start are in the order of their edits.
+        let moving = async { self.reaper().MoveMediaItemToTrack(self.pointer, track).await };
+        let ((), is_moved) = try_join!(self.count_out(), moving)?;
+        accepted(is_moved, "move the item")
     }
 
     /// Ends it at `time`, and gives the rest as a new item.

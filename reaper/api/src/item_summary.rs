@@ -97,8 +97,9 @@ impl<'r> Item<'r> {
 }
 
 impl Reaper {
-    /// Cuts ranges out of the whole project. Then the time selection is `selection`.
+    /// Cuts ranges out of the whole project. The time selection, which is now `selection`, moves along.
     pub async fn cut_ranges(&self, cuts: &Cuts, selection: (f64, f64)) -> Result<()> {
+        self.with_unit(|unit| unit.first_selection = unit.first_selection.or(Some(selection)))?;
         let select = |start: f64, end: f64| self.GetSet_LoopTimeRange(true, false, start, end, false).detach();
         let mut done = Vec::new();
         // From the last, so that each range is still where the caller measured it.
@@ -106,7 +107,7 @@ impl Reaper {
             select(start, end);
             done.push(self.run(Action::CUT_TIME_SELECTION));
         }
-        select(selection.0, selection.1);
+        select(cuts.moved(selection.0), cuts.moved(selection.1));
         // The engine makes the cuts together, when they are to be seen.
         done.push(self.UpdateArrange());
         try_join_all(done).await.map(drop)

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::drafts::Drafts;
 use crate::queue::Queue;
+use crate::reascript::session::GetSet_LoopTimeRange;
 use crate::recall::Recall;
 use crate::unit::Unit;
 use crate::{Backend, BackendKind, Backends, Class, Ended, Ending, Reply, Request, Signature, Value};
@@ -117,7 +118,7 @@ impl Reaper {
         result
     }
 
-    fn with_unit<T>(&self, work: impl FnOnce(&mut Unit) -> T) -> Result<T> {
+    pub(crate) fn with_unit<T>(&self, work: impl FnOnce(&mut Unit) -> T) -> Result<T> {
         lock(&self.unit).as_mut().map(work).ok_or_else(|| ToolError::internal("REAPER was called outside a tool"))
     }
 
@@ -190,9 +191,28 @@ impl Reaper {
             }
             Err(error) => {
                 let ended = backend.end(Ending::RollBack).await;
-                Err(self.with_unit(|unit| unit.with_remains(kind, error, ended))?)
+                let is_undone = kind == BackendKind::Live && matches!(ended, Ok(Ended { undo_steps: 0, .. }));
+                let is_restored = !is_undone || self.restore_selection(call, &*backend).await.is_ok();
+                let error = self.with_unit(|unit| unit.with_remains(kind, error, ended))?;
+                if is_restored {
+                    return Err(error);
+                }
+                let message = format!("{} The time selection may have moved.", error.message());
+                Err(ToolError::new(error.kind(), message).context(error.traceback()))
             }
         }
+    }
+
+    /// Puts back the time selection that cuts have moved. It is a unit of its own, as the undo may move it again.
+    async fn restore_selection(&self, call: &Call, backend: &dyn Backend) -> Result<()> {
+        let Some((start, end)) = self.with_unit(|unit| unit.first_selection)? else { return Ok(()) };
+        let arguments =
+            vec![Value::Bool(true), Value::Bool(false), Value::Number(start), Value::Number(end), Value::Bool(false)];
+        let request = Request { signature: &GetSet_LoopTimeRange, class: Class::Control, arguments };
+        backend.begin(call);
+        let outcomes = backend.execute(vec![request]).await;
+        backend.end(Ending::Commit).await?;
+        outcomes?.into_iter().try_for_each(|outcome| outcome.map(drop))
     }
 
     fn annotate(&self, mut output: Output, kind: BackendKind, ended: Ended) -> Output {

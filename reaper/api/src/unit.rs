@@ -19,12 +19,22 @@ pub(crate) struct Unit {
     pub(crate) has_edits: bool,
     /// Whether it has changed what undo does not cover.
     has_controls: bool,
+    /// The time selection before its first cut, which REAPER's undo does not bring back.
+    pub(crate) first_selection: Option<(f64, f64)>,
 }
 
 impl Unit {
     pub(crate) fn new(call: Call) -> Self {
         let last_yield = Instant::now();
-        Self { call, backend: None, leaves_no_trace: false, last_yield, has_edits: false, has_controls: false }
+        Self {
+            call,
+            backend: None,
+            leaves_no_trace: false,
+            last_yield,
+            has_edits: false,
+            has_controls: false,
+            first_selection: None,
+        }
     }
 
     /// Decides whether these requests may still run.

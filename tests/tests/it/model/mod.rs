@@ -3,7 +3,9 @@
 mod bouncing;
 mod crowds;
 mod delivering;
+mod editing;
 mod hearing;
+mod limits;
 mod media;
 
 use reaper_audio::testing::{read_all, sine, write_wav};
