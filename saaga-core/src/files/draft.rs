@@ -149,14 +149,10 @@ impl Draft {
     /// Takes the place of the version `old`. False, with all as it was, if another version has taken it since.
     fn displace(&self, old: &Kept, ours: Option<Digest>) -> Result<bool> {
         let Target { writer, path, worth, .. } = &self.target;
-        let holds = |file: &Path, content| digest(file).is_ok_and(|found| found == content);
         let ours = ours.map_or_else(|| digest(self.path()), Ok).map_err(|error| self.target.failed(error))?;
         self.temporary.may_hold(Displaced { original: path.clone(), worth: *worth });
         if !rename::exchange(self.path(), path) {
-            if !holds(path, old.digest) {
-                return Ok(false);
-            }
-            return rename::over(self.path(), path).map(|()| true).map_err(|error| self.target.failed(error));
+            return self.displace_by_renaming(old);
         }
         // It has the old file's age now, so another server may have taken it for litter.
         if holds(self.path(), old.digest) || !self.path().exists() {
@@ -170,10 +166,30 @@ impl Draft {
         Err(self.changed_meanwhile().with_detail("backup", rescued.to_string_lossy()))
     }
 
+    /// For where two files can't change places. A second name keeps the old file, to be looked at afterwards.
+    fn displace_by_renaming(&self, old: &Kept) -> Result<bool> {
+        let Target { writer, path, worth, .. } = &self.target;
+        let stamp = || path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok();
+        let (as_checked, second_name) = (stamp(), writer.litter().temporary_in(self.target.folder()));
+        second_name.may_hold(Displaced { original: path.clone(), worth: *worth });
+        let is_linked = fs::hard_link(path, second_name.path()).is_ok();
+        let is_placed = holds(path, old.digest)
+            && rename::over_while(self.path(), path, || stamp() == as_checked)
+                .map_err(|error| self.target.failed(error))?;
+        if is_placed && is_linked && !holds(second_name.path(), old.digest) {
+            writer.rescue(second_name.path(), path, *worth).map_err(|error| self.target.failed(error))?;
+        }
+        Ok(is_placed)
+    }
+
     fn changed_meanwhile(&self) -> ToolError {
         let path = self.target.path.display();
         ToolError::conflict(format!("Another program changed {path} during the call, so nothing was saved. Try again."))
     }
+}
+
+fn holds(file: &Path, content: Digest) -> bool {
+    digest(file).is_ok_and(|found| found == content)
 }
 
 /// Gives a new file the old one's mode, owner and tags, as far as the disk and the account allow.

@@ -1,4 +1,4 @@
-//! The three ways in which a finished file takes its name.
+//! The ways in which a finished file takes its name.
 
 #![expect(clippy::disallowed_methods, reason = "this is where files are written")]
 
@@ -12,13 +12,19 @@ const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 /// Renames `from` to `to`, in place of whatever is there.
 pub(super) fn over(from: &Path, to: &Path) -> io::Result<()> {
+    over_while(from, to, || true).map(drop)
+}
+
+/// The same, asking before each attempt whether to go on. False if the answer was no.
+pub(super) fn over_while(from: &Path, to: &Path, is_wanted: impl Fn() -> bool) -> io::Result<bool> {
     let started = Instant::now();
-    loop {
+    while is_wanted() {
         match fs::rename(from, to) {
             Err(_) if started.elapsed() < PATIENCE => thread::sleep(RETRY_PAUSE),
-            renamed => return renamed,
+            renamed => return renamed.map(|()| true),
         }
     }
+    Ok(false)
 }
 
 /// Gives the file at `from` the name `to`, unless that is taken. `from` may stay, as a second name.

@@ -123,7 +123,7 @@ fn a_backup_of_the_first_release_is_listed_and_restored() {
     let old = super::project_playing("speech.wav", 3);
     let backup = sandbox.write("data/backups/song.2026-12-29T084947Z.5ecqG4.rpp", &old);
     let mut saaga = sandbox.serve(&[]);
-    assert_eq!(saaga.ok("restore_backup", json!({"path": "song.rpp"}))["backups"][0]["backup"], json!(backup));
+    assert_eq!(read(&saaga.ok("restore_backup", json!({"path": "song.rpp"}))["backups"][0]["backup"]), old.as_bytes());
     assert_says(&saaga.err("restore_backup", json!({"backup": backup})), "Give `path`");
     saaga.ok("restore_backup", json!({"backup": backup, "path": "song.rpp"}));
     assert_eq!(sandbox.read("song.rpp"), old.as_bytes());

@@ -105,8 +105,8 @@ fn save_from_outside(sandbox: &Sandbox, deck: &[u8], is_over: &AtomicBool, mut r
             // A zip file ends with the length of its comment.
             [&deck[..deck.len() - 2], &[mark.len() as u8, 0], mark.as_bytes()].concat()
         };
-        // Some programs write into the file, and others replace it.
-        let written = if rng.bool() && !name.starts_with("shared") {
+        // Some programs write into the file, and others replace it. Only the first is safe at every instant on Windows.
+        let written = if cfg!(windows) || (rng.bool() && !name.starts_with("shared")) {
             fs::write(sandbox.path(name), content)
         } else {
             fs::rename(sandbox.write("outside.part", content), sandbox.path(name))
