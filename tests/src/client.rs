@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-/// Silence for this long is a hang.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Silence for this long is a hang. A debug build takes over a minute to draw a long deck with photos.
+const PATIENCE: Duration = Duration::from_secs(400);
 
 /// A running server. Dropping it kills the process.
 pub struct Client {
