@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Done, ToCopy, done};
+use crate::editing::{Done, ToCopy, done};
+use crate::store::Decks;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub(crate) struct Position {

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::editing::{Done, InPlace, ToCopy, done};
 use crate::gathering::Gathered;
-use crate::store::{Decks, Done, InPlace, ToCopy, done, success};
+use crate::store::{Decks, success};
 
 #[derive(Deserialize, JsonSchema)]
 struct NotesUpdate {

@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, Done, InPlace, success};
+use crate::editing::{Done, InPlace};
+use crate::store::{Decks, success};
 
 const MOST_LISTED: usize = 200;
 const PREVIEW_LETTERS: usize = 100;

@@ -13,7 +13,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::content::{Position, Size, sides};
-use crate::store::{Decks, InPlace, done};
+use crate::editing::{InPlace, done};
+use crate::store::Decks;
 
 const MAX_EDITS: usize = 2_000;
 

@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::store::{Decks, InPlace, ToCopy, done};
+use crate::editing::{InPlace, ToCopy, done};
+use crate::store::Decks;
 
 const USUAL_LAYOUT: &str = "Title and Content";
 

@@ -15,8 +15,6 @@ use saaga_core::{
 };
 use serde_json::Value;
 
-pub(crate) use crate::editing::{Done, InPlace, ToCopy, done};
-
 tokio::task_local! {
     /// The call that a deck is saved for.
     static CALL: Call;

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::Serialize;
 
 use super::backup_name::{Author, BackupName, CONSULTED, FOLDER, ORIGINALS, Tag, Worth, key_of};
-use super::digest::{Digest, digest};
+use super::digest::{Digest, digest, holds};
 use super::litter::{Litter, entries};
 use super::writer::modified;
 use super::{pruning, rename};
@@ -60,7 +60,7 @@ impl Backup {
     /// Whether `file` holds this version now.
     pub fn is_in(&self, file: &Path) -> bool {
         file.metadata().is_ok_and(|metadata| metadata.len() == self.bytes)
-            && digest(file).is_ok_and(|now| digest(&self.backup).is_ok_and(|kept| kept == now))
+            && digest(file).is_ok_and(|now| holds(&self.backup, now))
     }
 }
 
@@ -176,7 +176,7 @@ impl Backups {
         for author in [Author::Saaga, Author::Other] {
             let tag = Tag::new(version.worth, author, version.original, content);
             let path = self.folder.join(tag.file_name(version.original, written));
-            if self.holds(&path, content) && touch(&path).is_ok() {
+            if self.is_sound(&path, content) && touch(&path).is_ok() {
                 self.record_original(version.original)?;
                 return Ok(Kept { path, digest: content, is_new: false });
             }
@@ -185,10 +185,10 @@ impl Backups {
     }
 
     /// Whether a backup is sound. The last one made is taken on trust while it is untouched, as it may be large.
-    fn holds(&self, backup: &Path, content: Digest) -> bool {
+    fn is_sound(&self, backup: &Path, content: Digest) -> bool {
         let is_trusted = |(path, time): &(PathBuf, SystemTime)| path == backup && Some(*time) == modified(backup);
         let is_trusted = lock(&self.last_made).as_ref().is_some_and(is_trusted);
-        is_trusted || digest(backup).is_ok_and(|kept| kept == content)
+        is_trusted || holds(backup, content)
     }
 
     /// Keeps a version that is known to be new.

@@ -10,6 +10,11 @@ pub(super) fn digest(file: &Path) -> io::Result<Digest> {
     Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize())
 }
 
+/// False also for a file that can't be read.
+pub(super) fn holds(file: &Path, content: Digest) -> bool {
+    digest(file).is_ok_and(|found| found == content)
+}
+
 /// `None` if there is no such file.
 pub(super) fn digest_if_any(file: &Path) -> io::Result<Option<Digest>> {
     match digest(file) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::atomic::check_writable;
 use super::backups::Kept;
-use super::digest::{Digest, digest};
+use super::digest::{Digest, digest, holds};
 use super::guard::exists_error;
 use super::litter::Displaced;
 use super::names::numbered_paths;
@@ -186,10 +186,6 @@ impl Draft {
         let path = self.target.path.display();
         ToolError::conflict(format!("Another program changed {path} during the call, so nothing was saved. Try again."))
     }
-}
-
-fn holds(file: &Path, content: Digest) -> bool {
-    digest(file).is_ok_and(|found| found == content)
 }
 
 /// Gives a new file the old one's mode, owner and tags, as far as the disk and the account allow.

@@ -88,8 +88,8 @@ impl Writer {
         }
     }
 
-    /// Clears up after servers that were killed. Each write does so too. It blocks.
-    pub fn sweep(&self) {
+    /// Clears up after servers that were killed.
+    pub(super) fn sweep(&self) {
         self.0.litter.sweep(|file, displaced| self.rescue(file, &displaced.original, displaced.worth).is_ok());
     }
 

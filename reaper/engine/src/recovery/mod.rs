@@ -220,12 +220,19 @@ fn claim(path: &Path) -> Result<File> {
 }
 
 fn sweep_drafts(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_draft = entry.path().extension().is_some_and(|extension| extension == DRAFT_EXTENSION);
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if is_draft && age().is_some_and(|age| age > DRAFT_LIFE) {
-            // The next sweep tries again.
-            let _ = fs::remove_file(entry.path());
-        }
+    for draft in files_in(folder, DRAFT_EXTENSION).filter(|draft| is_older_than(draft, DRAFT_LIFE)) {
+        // The next sweep tries again.
+        let _ = fs::remove_file(draft);
     }
+}
+
+/// A folder that can't be read has none.
+fn files_in(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(move |path| path.extension().is_some_and(|found| found == extension))
+}
+
+fn is_older_than(file: &Path, age: Duration) -> bool {
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use saaga_core::create_private_folder;
 
+use super::{files_in, is_older_than};
+
 const FOLDER: &str = "open";
 const EXTENSION: &str = "saaga-open";
 /// A younger list may not be locked yet.
@@ -48,22 +50,13 @@ impl Drop for OpenList {
 /// The project files that running servers have open, but for those in the list `ours`.
 pub(crate) fn projects_of_others(data_dir: &Path, ours: Option<&Path>) -> Vec<PathBuf> {
     let mut projects = Vec::new();
-    for entry in fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten() {
-        let path = entry.path();
-        if Some(path.as_path()) == ours || path.extension().is_none_or(|extension| extension != EXTENSION) {
-            continue;
-        }
+    for path in files_in(&data_dir.join(FOLDER), EXTENSION).filter(|path| Some(path.as_path()) != ours) {
         let Ok(file) = File::open(&path) else { continue };
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             projects.extend(serde_json::from_reader::<_, Vec<PathBuf>>(io::BufReader::new(file)).unwrap_or_default());
-        } else if has_settled(&file) {
+        } else if is_older_than(&path, SETTLING) {
             let _ = fs::remove_file(&path);
         }
     }
     projects
-}
-
-fn has_settled(file: &File) -> bool {
-    let modified = file.metadata().and_then(|metadata| metadata.modified());
-    modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > SETTLING))
 }
